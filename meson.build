@@ -1,0 +1,92 @@
+project(
+  'perch',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=0.61',
+  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'],
+)
+
+fs = import('fs')
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-D_FILE_OFFSET_BITS=64',
+  '-Wshadow',
+  '-Wvla',
+  '-Wformat=2',
+  '-Wmissing-prototypes',
+  '-Wstrict-prototypes',
+  '-Wno-unused-parameter', # callbacks share a signature
+  '-Wno-missing-field-initializers', # the rest is zero by design
+  language: 'c',
+)
+
+libraries = [
+  dependency('threads'),
+  dependency('inih'),
+  dependency('libdw'),
+  dependency('libelf'),
+  dependency('liblzma'),
+  dependency('libtraceevent', include_type: 'system'),
+  dependency('libxxhash').partial_dependency(compile_args: true, includes: true),
+  dependency('libzstd'),
+  dependency('zlib'),
+  cc.find_library('dl'),
+  cc.find_library('iberty'),
+  cc.find_library('m'),
+  cc.find_library('opencsd_c_api'),
+  cc.find_library('pfm'),
+]
+
+# Files are found by folder; the Makefile configures again when the list changes.
+library_sources = []
+command_list = ''
+unit_tests = []
+test_support_sources = []
+foreach path : run_command('tools/list-sources', check: true).stdout().split()
+  if path.startswith('src/cli/commands/')
+    command_list += 'COMMAND(@0@) '.format(fs.stem(path))
+  endif
+  if path.endswith('_test.c')
+    unit_tests += path
+  elif path.startswith('tests/')
+    test_support_sources += path
+  elif path != 'src/cli/main.c'
+    library_sources += path
+  endif
+endforeach
+
+configure_file(
+  output: 'build_config.h',
+  configuration: {
+    'PERCH_VERSION': '"@0@"'.format(meson.project_version()),
+    'PERCH_COMMANDS': command_list,
+  },
+)
+
+includes = include_directories('src')
+core = declare_dependency(
+  link_with: static_library(
+    'perch', library_sources, include_directories: includes, dependencies: libraries, pic: false,
+  ),
+  include_directories: includes,
+  dependencies: libraries,
+)
+executable('perch', 'src/cli/main.c', dependencies: core, install: true)
+
+if get_option('tests')
+  test_dependencies = [core, dependency('cmocka')]
+  test_includes = include_directories('tests/unit')
+  test_support = static_library(
+    'test_support', test_support_sources,
+    include_directories: test_includes, dependencies: test_dependencies, pic: false,
+  )
+  foreach path : unit_tests
+    name = path.replace('tests/unit/', '').replace('/', '-').replace('.c', '')
+    test(name, executable(
+      name, path,
+      include_directories: test_includes, link_with: test_support, dependencies: test_dependencies,
+    ))
+  endforeach
+endif

@@ -1,0 +1,53 @@
+/* Reading files whose names may come from a recording, and writing without losing the old file. */
+#pragma once
+
+#include <sys/types.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+#include "base/cursor.h"
+#include "base/error.h"
+
+#define AUTO_CLOSE CLEANUP(file_close_at)
+
+static inline void file_close_at(const int *fd)
+{
+    if (*fd >= 0)
+        close(*fd);
+}
+
+/* Opens a regular file to read. Anything else, such as a FIFO or a device, is refused unopened. */
+struct error *file_open_regular(const char *path, int *fd);
+
+/* Maps a whole regular file, read-only. An empty one gives an empty span. */
+struct error *file_map(const char *path, struct span *contents);
+struct error *file_map_open(int fd, const char *path, struct span *contents);
+void file_unmap(struct span *contents);
+
+/* Appends a regular file's contents; unlike file_map, this works in procfs and sysfs. */
+struct error *file_read(const char *path, struct buffer *contents);
+
+/* Appends all that can be read from `fd`. `name` is for the error. */
+struct error *file_read_open(int fd, const char *name, struct buffer *contents);
+
+struct error *file_write(int fd, const char *name, const void *data, size_t size);
+
+/* Writes the buffer to standard output and empties it. */
+struct error *file_print(struct buffer *text);
+
+/* Like mkdir -p. */
+struct error *file_make_directories(const char *path, mode_t mode);
+
+/*
+ * An output that takes its name only when it is complete. "-" is standard output; a device or FIFO
+ * is written directly. Releasing an uncommitted output removes what was written.
+ */
+struct output_file {
+    int fd;
+    char *path;
+    char *temporary_path; /* NULL when writing directly */
+};
+
+struct error *output_file_open(struct output_file *file, const char *path, mode_t mode);
+struct error *output_file_commit(struct output_file *file);
+void output_file_release(struct output_file *file);

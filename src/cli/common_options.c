@@ -1,0 +1,97 @@
+#include "cli/common_options.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/number.h"
+#include "base/parallel.h"
+
+#define OPTIONS_OF struct session_options
+
+static struct error *raise_verbosity(void *target, const char *argument)
+{
+    log_set_level(log_level() + 1);
+    return NULL;
+}
+
+static struct error *silence(void *target, const char *argument)
+{
+    log_set_level(LOG_QUIET);
+    return NULL;
+}
+
+static struct error *set_jobs(void *target, const char *argument)
+{
+    uint64_t jobs;
+    if (!number_parse(argument, &jobs) || jobs < 1 || jobs > PARALLEL_MOST_JOBS)
+        return error_new("'%s' is not a number from 1 to %d", argument, PARALLEL_MOST_JOBS);
+    *(unsigned *)target = (unsigned)jobs;
+    return NULL;
+}
+
+const struct option_spec verbosity_options[] = {
+    {OPTION_CALLBACK, 'v', "verbose", .help = "say more", .callback = raise_verbosity},
+    {OPTION_CALLBACK, 'q', "quiet", .help = "print no warnings or notes", .callback = silence},
+    {0},
+};
+
+const struct option_spec input_options[] = {
+    OPT_TEXT('i', "input", input, "FILE", "the recording: a file, a directory or - (perf.data)"),
+    OPT_CALLBACK(0, "jobs", jobs, "N", set_jobs, "threads to use (the processors available)"),
+    OPT_IGNORED('f', "force", NULL, "accepted; perch reads a file whoever owns it"),
+    {OPTION_GROUP, .group = verbosity_options},
+    {0},
+};
+
+const struct option_spec symbol_options[] = {
+    OPT_TEXT(0, "symfs", objects.symfs, "DIR[,flat]", "look for binaries under this directory"),
+    OPT_TEXT(0, "buildid-dir", objects.build_id_directory, "DIR", "the build-ID cache (~/.debug)"),
+    OPT_TEXT('k', "vmlinux", objects.vmlinux, "FILE", "the kernel's ELF image"),
+    OPT_TEXT(0, "kallsyms", objects.kallsyms, "FILE", "a copy of the kernel's /proc/kallsyms"),
+    OPT_FLAG(0, "ignore-vmlinux", objects.ignore_vmlinux, "do not look for a kernel image"),
+    OPT_FLAG(0, "no-demangle", objects.keep_mangled, "show C++ and Rust names as linked"),
+    OPT_FLAG(0, "demangle-kernel", objects.demangle_kernel, "demangle the kernel's names too"),
+    OPT_TEXT(0, "debuginfod", objects.debuginfod_urls, "URLS",
+             "fetch missing files from these servers (DEBUGINFOD_URLS)", .default_value = "",
+             .value_is_attached = true),
+    {0},
+};
+
+const struct option_spec filter_options[] = {
+    OPT_TEXT('c', "comms", filter.comms, "LIST", "only these commands"),
+    OPT_TEXT(0, "pid", filter.pids, "LIST", "only these processes"),
+    OPT_TEXT(0, "tid", filter.tids, "LIST", "only these threads"),
+    OPT_TEXT('C', "cpu", filter.cpus, "LIST", "only these CPUs, such as 0,2-3"),
+    OPT_TEXT('d', "dsos", filter.dsos, "LIST", "only these binaries"),
+    OPT_TEXT('S', "symbols", filter.symbols, "LIST", "only these symbols"),
+    OPT_TEXT(0, "time", filter.time, "RANGES", "only these times: START,STOP or 10%/2 or 0%-10%"),
+    {0},
+};
+
+const struct option_spec itrace_options[] = {
+    OPT_TEXT(0, "itrace", itrace, "SPEC", "what to make of a hardware trace, such as i100ib",
+             .default_value = "", .value_is_attached = true),
+    OPT_FLAG(0, "no-itrace", no_itrace, "leave a hardware trace undecoded"),
+    {0},
+};
+
+/* As in perf, a pipe on standard input is the default input. */
+static const char *default_input(void)
+{
+    struct stat status;
+    return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode) ? "-" : "perf.data";
+}
+
+struct error *command_open_session(const struct invocation *invocation,
+                                   const struct session_options *options, struct session **session)
+{
+    struct session_options complete = *options;
+    if (!complete.input)
+        complete.input = default_input();
+    if (!complete.jobs)
+        complete.jobs = parallel_default_jobs();
+    if (!complete.objects.build_id_directory)
+        complete.objects.build_id_directory = invocation->build_id_directory;
+    return session_open(&complete, session);
+}

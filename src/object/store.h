@@ -1,0 +1,43 @@
+/* All the objects of one recording, and where their files are looked for. One thread adds them. */
+#pragma once
+
+#include "base/error.h"
+#include "object/object.h"
+#include "perfdata/recording.h"
+#include "perfdata/records.h"
+#include "sample/task.h"
+
+struct object_store;
+
+struct object_store_options {
+    const char *symfs; /* "DIR" or "DIR,flat" */
+    const char *build_id_directory, *vmlinux, *kallsyms;
+    const char *debuginfod_urls; /* NULL: never ask a server; "": those in DEBUGINFOD_URLS */
+    bool keep_mangled, demangle_kernel, ignore_vmlinux;
+};
+
+/* Fails if an option names a file or directory that is not there. */
+struct error *object_store_new(const struct object_store_options *options,
+                               const struct recording *recording, struct object_store **store);
+void object_store_free(struct object_store *store);
+
+/*
+ * The mapping that an MMAP or MMAP2 record describes, with its object. `program` is the first file
+ * that the process mapped to execute since its exec, or NULL; its ABI type chooses the vdso.
+ */
+struct mapping object_store_map(struct object_store *store, const struct mmap_record *mmap,
+                                enum cpu_mode cpu_mode, struct object *program);
+struct mapping object_store_map_ksymbol(struct object_store *store,
+                                        const struct ksymbol_record *ksymbol);
+
+/*
+ * The object for a kernel address that no record mapped, such as init text or a module that only
+ * kallsyms knows; NULL if there is none. Any thread may call this.
+ */
+struct object *object_store_find_kernel_object(struct object_store *store, uint64_t address);
+
+size_t object_store_count(const struct object_store *store);
+struct object *object_store_at(const struct object_store *store, size_t index);
+
+/* Logs a line for each object that was asked for a name and had to refuse, saying why. */
+void object_store_explain_problems(struct object_store *store);

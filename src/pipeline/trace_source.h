@@ -1,0 +1,38 @@
+/*
+ * Hardware trace as a source of samples. A traced recording is scanned whole before it is decoded,
+ * so the records given here, and their payloads, stay valid as long as the session.
+ */
+#pragma once
+
+#include "pipeline/delivery.h"
+
+struct trace_source;
+
+/*
+ * If `path` is a debug-and-trace snapshot directory, opens it as a recording and a source.
+ * Otherwise leaves both NULL.
+ */
+struct error *trace_source_open_snapshot(const char *path, struct recording **recording,
+                                         struct trace_source **source);
+
+struct trace_source *trace_source_new(void);
+void trace_source_free(struct trace_source *source);
+
+/* Gets, in file order, every record that is not a sample. */
+struct error *trace_source_note_record(struct trace_source *source, const struct record *record);
+
+/*
+ * Once the timeline is complete and before a sink starts: checks --itrace, and adds the events
+ * that it synthesizes to the recording.
+ */
+struct error *trace_source_prepare(struct trace_source *source, struct session *session,
+                                   const struct sink *sink);
+
+/*
+ * Decodes and delivers. To keep an ordered sink in time order with the recording's own samples and
+ * records, it calls session_deliver_until between its batches; the caller delivers what is left.
+ */
+struct error *trace_source_run(struct trace_source *source, struct delivery *delivery);
+
+/* Logs how much trace was lost, and why. */
+void trace_source_explain_problems(const struct trace_source *source);
