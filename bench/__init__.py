@@ -1,0 +1,1 @@
+"""Times perch beside its peers on recordings of real workloads. See docs/performance.md."""

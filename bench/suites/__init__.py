@@ -1,0 +1,1 @@
+"""Each module here has `cases(bench)`, which yields what to time."""
