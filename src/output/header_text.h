@@ -1,0 +1,11 @@
+/* A recording's header features as comment lines, for --header and --header-only. */
+#pragma once
+
+#include "base/buffer.h"
+#include "perfdata/recording.h"
+
+/*
+ * Appends the lines from "# ========" to the closing "# ========" and "#". With `is_full` (-I),
+ * the topology and cache features are spelt out.
+ */
+void header_text(struct buffer *out, const struct recording *recording, bool is_full);
