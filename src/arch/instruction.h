@@ -37,8 +37,15 @@ struct instruction {
     enum instruction_kind kind;
     uint8_t size; /* 0 if the bytes ran out; on x86 also for all but direct branches */
     bool is_conditional;
-    bool switches_isa; /* a direct call between A32 and T32 */
+    bool switches_isa;     /* a direct call between A32 and T32 */
+    uint8_t guarded_count; /* of T32's IT: how many following instructions it makes conditional */
 };
+
+/* The size of the T32 instruction that starts with this halfword. */
+static inline uint8_t t32_size(uint16_t first_halfword)
+{
+    return first_halfword >= 0xe800 ? 4 : 2;
+}
 
 /* Each classifies the instruction that starts `code`, which is at `address`. */
 struct instruction a64_classify(struct span code, uint64_t address);
