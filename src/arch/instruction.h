@@ -15,6 +15,8 @@ enum instruction_set {
     ISA_RISCV32,
     ISA_S390,
     ISA_POWERPC,
+    ISA_POWERPC_BIG_ENDIAN,
+    ISA_COUNT,
 };
 
 enum instruction_kind {
@@ -35,7 +37,7 @@ enum instruction_kind {
 struct instruction {
     uint64_t target; /* of a direct jump or call, without a Thumb bit */
     enum instruction_kind kind;
-    uint8_t size; /* 0 if the bytes ran out; on x86 also for all but direct branches */
+    uint8_t size; /* 0 if the bytes ran out; on x86 also for plain instructions */
     bool is_conditional;
     bool switches_isa;     /* a direct call between A32 and T32 */
     uint8_t guarded_count; /* of T32's IT: how many following instructions it makes conditional */
@@ -47,9 +49,18 @@ static inline uint8_t t32_size(uint16_t first_halfword)
     return first_halfword >= 0xe800 ? 4 : 2;
 }
 
+static inline bool instruction_is_direct_branch(const struct instruction *instruction)
+{
+    return instruction->kind == INSTRUCTION_JUMP || instruction->kind == INSTRUCTION_CALL;
+}
+
 /* Each classifies the instruction that starts `code`, which is at `address`. */
 struct instruction a64_classify(struct span code, uint64_t address);
 struct instruction a32_classify(struct span code, uint64_t address);
 struct instruction t32_classify(struct span code, uint64_t address);
+struct instruction x86_classify(struct span code, uint64_t address, bool is_64_bit);
+struct instruction riscv_classify(struct span code, uint64_t address, bool is_64_bit);
+struct instruction s390_classify(struct span code, uint64_t address);
+struct instruction powerpc_classify(struct span code, uint64_t address, bool big_endian);
 struct instruction instruction_classify(enum instruction_set isa, struct span code,
                                         uint64_t address);

@@ -1,0 +1,23 @@
+/* What kind of branch a recording's entry was, where the recording does not say. */
+#pragma once
+
+#include "arch/instruction.h"
+#include "sample/branch.h"
+#include "sample/location.h"
+
+/* The instruction at a location; a plain one of size 0 if its bytes are not to be had. */
+struct instruction location_instruction(const struct location *location);
+
+/* What taking this instruction's branch is; BRANCH_NONE if it is no branch. */
+enum branch_kind instruction_branch_kind(struct instruction instruction);
+
+/*
+ * The saved type if there is one, else `from_kind`, the kind of the instruction that the branch
+ * left, unless the change of privilege level shows that it was interrupted. BRANCH_NONE is unknown.
+ */
+enum branch_kind branch_kind_settle(enum branch_kind saved, enum branch_kind from_kind,
+                                    const struct location *from, const struct location *to);
+
+/* The three in one. It reads the binary, so call it once for each distinct branch. */
+enum branch_kind branch_kind_between(enum branch_kind saved, const struct location *from,
+                                     const struct location *to);
