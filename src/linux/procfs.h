@@ -1,0 +1,40 @@
+/* Processes as procfs shows them. `root` is its mount point. A process may vanish at any time. */
+#pragma once
+
+#include "base/text.h"
+
+typedef VECTOR(int32_t) pid_list;
+
+/* Both append in rising order. */
+void procfs_processes(const char *root, pid_list *pids);
+void procfs_threads(const char *root, int32_t pid, pid_list *tids);
+
+enum { PROCFS_COMM_SIZE = 16 };
+
+struct procfs_thread {
+    char comm[PROCFS_COMM_SIZE];
+    int32_t pid, parent_pid;
+    uint32_t uid; /* the effective one */
+    bool is_zombie;
+    bool has_memory; /* kernel threads and zombies have none */
+};
+
+/* False if there is no such thread. */
+bool procfs_read_thread(const char *root, int32_t tid, struct procfs_thread *thread);
+
+struct procfs_mapping {
+    uint64_t start, end, offset, inode;
+    uint32_t major, minor;
+    uint32_t protection; /* PROT_* */
+    bool is_shared;
+    struct span path; /* empty for anonymous memory */
+};
+
+/* Parses a line of /proc/PID/maps. */
+bool procfs_parse_mapping(struct span line, struct procfs_mapping *mapping);
+
+/* A number under /proc/sys/kernel, such as "perf_event_paranoid"; `otherwise` if it is absent. */
+long procfs_setting(const char *root, const char *name, long otherwise);
+
+/* Where the cgroup hierarchy that has the perf_event controller is mounted, or NULL. free() it. */
+char *procfs_cgroup_mount(const char *root);
