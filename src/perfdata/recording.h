@@ -72,6 +72,7 @@ struct recording {
     const char *directory; /* if it is one, else NULL */
     bool swap;             /* its byte order is not the host's */
     bool is_pipe_format;
+    bool is_unfinished; /* a file that ends before its features, which are therefore unknown */
     uint64_t data_offset, data_size; /* as the header of a file gives them */
     int64_t modified_at;             /* seconds since 1970 */
 
@@ -109,6 +110,6 @@ struct cursor recording_feature(const struct recording *recording, enum feature 
 /* Reads the length-prefixed, padded string that features use. */
 const char *feature_read_text(struct cursor *cursor);
 
-/* Adds an event that owns a copy of `attr`, such as one synthesized from a trace. */
+/* Adds an event, such as one synthesized from a trace. Without a name, `attr` gives it one. */
 struct event *recording_add_event(struct recording *recording, const struct event_attr *attr,
                                   const char *name);

@@ -17,4 +17,6 @@ struct task {
     int32_t pid, tid;
     const char *comm; /* interned and printable, so pointers compare; ":TID" if unknown */
     const struct address_space *user_space, *kernel_space;
+    /* Until an exec is over, the saved user registers still point into the old program. */
+    const struct address_space *space_before_exec;
 };
