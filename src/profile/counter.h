@@ -1,0 +1,42 @@
+/* One worker's share of a profile. Its context and stack ids are its own. */
+#pragma once
+
+#include "profile/profile.h"
+
+static inline uint64_t profile_key_hash(struct profile_key key)
+{
+    return hash_pair((uint64_t)key.location << 32 | (key.stack ^ key.target << 7),
+                     (uint64_t)key.context << 32 | key.branch);
+}
+
+static inline bool profile_key_equal(struct profile_key a, struct profile_key b)
+{
+    return a.location == b.location && a.context == b.context && a.stack == b.stack &&
+           a.target == b.target && a.branch == b.branch;
+}
+
+DEFINE_HASH_MAP(profile_weight_map, struct profile_key, struct profile_weight, profile_key_hash,
+                profile_key_equal)
+
+struct profile_counter {
+    _Alignas(CACHE_LINE) struct profile_weight_map weights;
+    struct blob_table contexts, stacks;
+    VECTOR(uint64_t) context_samples;
+
+    const struct profile_context *last_context; /* NULL before the first sample */
+    uint32_t last_context_id;
+
+    /* Scratch space. */
+    struct buffer context_bytes;
+    VECTOR(uint32_t) locations, branch_flags;
+};
+
+void profile_counter_init(struct profile_counter *counter);
+void profile_counter_release(struct profile_counter *counter);
+
+void profile_counter_add(struct profile_counter *counter, const struct profile_options *options,
+                         const struct sample *sample);
+
+/* Adds all that `other` counted, and empties it. */
+void profile_counter_absorb(struct profile_counter *counter, struct profile_counter *other,
+                            enum profile_unit unit);

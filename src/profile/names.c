@@ -1,0 +1,190 @@
+#include "profile/names.h"
+
+#include "base/number.h"
+#include "profile/lookup.h"
+
+static uint64_t function_hash(struct function function)
+{
+    return hash_pair((uintptr_t)function.object,
+                     function.is_inlined ? hash_text(function.name) : function.offset);
+}
+
+static bool function_equal(struct function a, struct function b)
+{
+    return a.object == b.object && a.offset == b.offset && a.is_inlined == b.is_inlined &&
+           (a.name == b.name || (a.name && b.name && strcmp(a.name, b.name) == 0));
+}
+
+DEFINE_HASH_MAP(function_map, struct function, uint32_t, function_hash, function_equal)
+
+struct naming {
+    struct names *names;
+    const struct names_options *options;
+    struct function_map function_ids;
+    VECTOR(bool) ends_path; /* by function; empty unless the options ask */
+};
+
+static uint32_t intern_function(struct naming *naming, struct function function)
+{
+    bool added;
+    struct function_map_entry *entry = function_map_insert(&naming->function_ids, function, &added);
+    if (added) {
+        const struct names_options *options = naming->options;
+        entry->value = (uint32_t)naming->names->functions.count;
+        vector_push(&naming->names->functions, function);
+        if (options->ends_path)
+            vector_push(&naming->ends_path, options->ends_path(options->context, &function));
+    }
+    return entry->value;
+}
+
+static void add_inlined_sites(struct naming *naming, struct site own,
+                              const struct source_chain *chain)
+{
+    for (size_t i = 0; i < chain->count; i++) {
+        struct site site = own;
+        site.source = &chain->frames[i];
+        const char *name = site.source->function;
+        if (i + 1 < chain->count)
+            site.function = intern_function(
+                naming, (struct function){name ? name : "??", own.location->object, 0, true});
+        vector_push(&naming->names->sites, site);
+    }
+}
+
+static struct location_sites add_sites(struct naming *naming, struct location *location,
+                                       unsigned uses)
+{
+    const struct symbol *symbol = location->key.object ? location_symbol(location) : NULL;
+    struct function function = {NULL, location->key.object, location->key.offset};
+    if (symbol)
+        function = (struct function){symbol_name(symbol), symbol->object, symbol->start};
+    struct site own = {&location->key, symbol, NULL, intern_function(naming, function)};
+    const struct source_chain *chain =
+        uses & LOOKUP_SOURCE && location->key.object ? location_source(location) : NULL;
+    if (chain && chain->count)
+        own.source = &chain->frames[0];
+
+    struct location_sites sites = {(uint32_t)naming->names->sites.count};
+    vector_push(&naming->names->sites, own);
+    if (naming->options->inlines && chain && chain->count > 1) {
+        add_inlined_sites(naming, own, chain);
+        sites.inlined = (uint32_t)chain->count;
+    }
+    return sites;
+}
+
+/* What has to be known of each location: a set of enum lookup_need, by id. */
+static uint8_t *find_uses(const struct profile *profile, location_id limit,
+                          const struct names_options *options)
+{
+    uint8_t *uses = NEW_ARRAY(uint8_t, limit);
+    uint8_t of_entry = LOOKUP_SYMBOL | (options->source_lines ? LOOKUP_SOURCE : 0);
+    uint8_t of_frame = of_entry | (options->inlines ? LOOKUP_SOURCE : 0);
+    VECTOR_FOR_EACH (entry, &profile->entries) {
+        if (profile_context(profile, entry->key.context)->is_filtered_out && !options->hides_unnamed)
+            continue;
+        uses[entry->key.location] |= of_entry;
+        uses[entry->key.target] |= of_entry;
+        struct profile_stack stack = profile_stack(profile, entry->key.stack);
+        for (size_t i = 0; i < stack.count; i++)
+            uses[stack.locations[i]] |= of_frame;
+    }
+    uses[NO_LOCATION] = 0;
+    return uses;
+}
+
+/* `sites` has room for PATH_MOST_SITES. */
+static struct path expand_stack(const struct naming *naming, struct profile_stack stack,
+                                uint32_t *sites)
+{
+    struct names *names = naming->names;
+    struct path path = {0};
+    for (size_t i = 0; i < stack.count; i++) {
+        struct location_sites at = names->of_location[stack.locations[i]];
+        if (naming->options->hides_unnamed && !names->sites.items[at.own].symbol)
+            continue;
+        if (naming->ends_path.count && naming->ends_path.items[names->sites.items[at.own].function])
+            path = (struct path){.is_cut = true};
+        uint32_t site = at.inlined ? at.own + 1 : at.own;
+        while (site <= at.own + at.inlined && path.count < PATH_MOST_SITES)
+            sites[path.count++] = site++;
+    }
+    if (path.count)
+        path.sites = arena_copy(&names->arena, sites, path.count * sizeof *sites);
+    return path;
+}
+
+static void expand_stacks(const struct naming *naming, const struct profile *profile)
+{
+    AUTO_FREE uint32_t *sites = NEW_ARRAY(uint32_t, PATH_MOST_SITES);
+    struct path *paths = naming->names->paths = NEW_ARRAY(struct path, profile->stack_count);
+    VECTOR_FOR_EACH (entry, &profile->entries) {
+        uint32_t stack = entry->key.stack;
+        if (stack != EMPTY_STACK && !paths[stack].count)
+            paths[stack] = expand_stack(naming, profile_stack(profile, stack), sites);
+    }
+}
+
+struct names *names_new(const struct profile *profile, const struct location_table *locations,
+                        const struct names_options *options)
+{
+    location_id limit = MAX(location_table_limit(locations), 1U);
+    AUTO_FREE uint8_t *uses = find_uses(profile, limit, options);
+    lookup_in_parallel(locations, uses, limit, profile->jobs);
+
+    struct names *names = NEW(struct names);
+    struct naming naming = {names, options};
+    names->of_location = NEW_ARRAY(struct location_sites, limit);
+    /* Site 0 stands for NO_LOCATION and for whatever was left unnamed. */
+    add_sites(&naming, ARENA_NEW(&names->arena, struct location), 0);
+    for (location_id id = 1; id < limit; id++) {
+        if (uses[id])
+            names->of_location[id] = add_sites(&naming, location_table_get(locations, id), uses[id]);
+    }
+    expand_stacks(&naming, profile);
+    function_map_release(&naming.function_ids);
+    vector_release(&naming.ends_path);
+    return names;
+}
+
+void names_free(struct names *names)
+{
+    vector_release(&names->functions);
+    vector_release(&names->sites);
+    free(names->of_location);
+    free(names->paths);
+    arena_release(&names->arena);
+    free(names);
+}
+
+int object_compare(const struct object *a, const struct object *b)
+{
+    if (a == b || !a || !b)
+        return COMPARE(!a, !b);
+    int order = strcmp(object_name(a), object_name(b));
+    return order ? order : COMPARE(object_index(a), object_index(b));
+}
+
+int function_compare(const struct function *a, const struct function *b)
+{
+    int order = a->name && b->name ? strcmp(a->name, b->name) : COMPARE(!a->name, !b->name);
+    if (!order)
+        order = COMPARE(a->offset, b->offset);
+    if (!order)
+        order = COMPARE(a->is_inlined, b->is_inlined);
+    return order ? order : object_compare(a->object, b->object);
+}
+
+void function_format(struct buffer *out, const struct function *function)
+{
+    if (function->name) {
+        buffer_text(out, function->name);
+        if (function->is_inlined)
+            buffer_text(out, " (inlined)");
+        return;
+    }
+    if (function->offset)
+        buffer_text(out, "0x");
+    buffer_hex(out, function->offset, 0);
+}
