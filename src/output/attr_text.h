@@ -5,9 +5,9 @@
 #include "sample/attr.h"
 
 enum attr_layout {
-    ATTR_LAYOUT_BLOCK,   /* record -vv: a field a line, under a heading and between rules */
-    ATTR_LAYOUT_COLONS,  /* evlist -v: "type: 1 (PERF_TYPE_SOFTWARE), size: 136" */
-    ATTR_LAYOUT_EQUALS,  /* --header: "type = 1 (PERF_TYPE_SOFTWARE), size = 136" */
+    ATTR_LAYOUT_BLOCK,  /* record -vv: a field a line, under a heading and between rules */
+    ATTR_LAYOUT_COLONS, /* evlist -v: "type: 1 (PERF_TYPE_SOFTWARE), size: 136" */
+    ATTR_LAYOUT_EQUALS, /* --header: "type = 1 (PERF_TYPE_SOFTWARE), size = 136" */
 };
 
 /* What the numbers in `type` and `config` stand for, where the caller knows; else NULL. */

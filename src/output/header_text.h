@@ -9,3 +9,7 @@
  * the topology and cache features are spelt out.
  */
 void header_text(struct buffer *out, const struct recording *recording, bool is_full);
+
+/* The lines of one feature; none if perch does not know it. */
+void header_feature_text(struct buffer *out, const struct recording *recording, uint64_t feature,
+                         struct span bytes);

@@ -1,0 +1,12 @@
+/* A recording's events, as evlist and the header describe them. */
+#pragma once
+
+#include "output/attr_text.h"
+#include "perfdata/recording.h"
+
+/* An event's attr on one line, with the names that the recording gives to its numbers. */
+void event_attr_text(struct buffer *out, const struct recording *recording,
+                     const struct event *event, enum attr_layout layout);
+
+/* "name{a,b}" for the group that the event at `index` leads. Returns how many events it named. */
+size_t event_group_text(struct buffer *out, const event_list *events, size_t index);
