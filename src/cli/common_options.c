@@ -65,6 +65,7 @@ const struct option_spec filter_options[] = {
     OPT_TEXT('C', "cpu", filter.cpus, "LIST", "only these CPUs, such as 0,2-3"),
     OPT_TEXT('d', "dsos", filter.dsos, "LIST", "only these binaries"),
     OPT_TEXT('S', "symbols", filter.symbols, "LIST", "only these symbols"),
+    OPT_TEXT(0, "branch-filter", filter.branches, "LIST", "only these branches, such as ind_jmp,u"),
     OPT_TEXT(0, "time", filter.time, "RANGES", "only these times: START,STOP or 10%/2 or 0%-10%"),
     {0},
 };

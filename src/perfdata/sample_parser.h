@@ -28,3 +28,4 @@ bool sample_parse(const struct event *event, struct span bytes, bool swap,
                   struct sample_scratch *scratch, struct sample *sample);
 
 void sample_scratch_free(struct sample_scratch *scratch);
+DEFINE_CLEANUP(sample_scratch)

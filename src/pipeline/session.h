@@ -25,6 +25,7 @@ struct session_totals {
     uint64_t records[RECORD_TYPE_LIMIT]; /* by type */
     uint64_t unknown_records;
     uint64_t lost_records, lost_samples;
+    uint64_t samples_of_unknown_events, branches_of_unknown_type;
     uint64_t first_sample_time, last_sample_time; /* NO_TIME if no sample has one */
 };
 

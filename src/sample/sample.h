@@ -82,6 +82,7 @@ struct sample {
     uint16_t misc;
     uint8_t cpu_mode;
     struct span record;                  /* the whole record it came from; empty if synthesized */
+    uint64_t position;                   /* of that record, as in struct record */
     struct words callchain;              /* as recorded, with context markers */
     const struct branch_entry *branches; /* newest first */
     size_t branch_count;

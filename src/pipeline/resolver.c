@@ -1,0 +1,177 @@
+#include "pipeline/resolver.h"
+
+#include "task/address_space.h"
+
+enum { TASK_CACHE_SIZE = 256, ADDRESS_CACHE_BITS = 14 };
+
+struct cached_task {
+    struct thread_id id;
+    struct task_span span; /* zeroed, it holds for no moment */
+};
+
+struct cached_address {
+    uint64_t address;
+    const struct address_space *space;
+    location_id location;
+    uint8_t cpu_mode;
+    bool is_return_address;
+};
+
+struct resolver {
+    struct session *session;
+    VECTOR(struct frame) frames;
+    struct cached_task tasks[TASK_CACHE_SIZE];
+    struct cached_address addresses[1 << ADDRESS_CACHE_BITS];
+};
+
+struct resolver *resolver_new(struct session *session)
+{
+    struct resolver *resolver = NEW(struct resolver);
+    resolver->session = session;
+    return resolver;
+}
+
+void resolver_free(struct resolver *resolver)
+{
+    vector_release(&resolver->frames);
+    free(resolver);
+}
+
+void resolver_forget_tasks(struct resolver *resolver)
+{
+    memset(resolver->tasks, 0, sizeof resolver->tasks);
+}
+
+const struct task *resolver_task(struct resolver *resolver, struct thread_id thread,
+                                 struct moment when)
+{
+    struct cached_task *cached = &resolver->tasks[(uint32_t)thread.tid % TASK_CACHE_SIZE];
+    if (UNLIKELY(cached->id.tid != thread.tid || cached->id.pid != thread.pid ||
+                 moment_is_before(when, cached->span.from) ||
+                 !moment_is_before(when, cached->span.until)))
+        *cached =
+            (struct cached_task){thread, timeline_find(resolver->session->timeline, thread, when)};
+    return &cached->span.task;
+}
+
+static __attribute__((noinline)) location_id look_up(struct session *session,
+                                                     const struct cached_address *wanted)
+{
+    struct location_key key = {NULL, wanted->address, wanted->cpu_mode, wanted->is_return_address};
+    const struct mapping *mapping = address_space_find(wanted->space, wanted->address);
+    if (mapping) {
+        key.object = mapping->object;
+        key.offset = wanted->address - mapping->start + mapping->offset;
+    } else if (wanted->cpu_mode == CPU_MODE_KERNEL) {
+        key.object = object_store_find_kernel_object(session->objects, wanted->address);
+    }
+    return location_table_intern(session->locations, key);
+}
+
+static inline location_id locate_in(struct resolver *resolver, const struct address_space *space,
+                                    uint8_t cpu_mode, uint64_t address, bool is_return_address)
+{
+    uint64_t hash = (address + (uintptr_t)space * 33 + is_return_address) * 0x9e3779b97f4a7c15;
+    struct cached_address *cached = &resolver->addresses[hash >> (64 - ADDRESS_CACHE_BITS)];
+    if (UNLIKELY(cached->address != address || cached->space != space ||
+                 cached->cpu_mode != cpu_mode || cached->is_return_address != is_return_address ||
+                 !cached->location)) {
+        *cached = (struct cached_address){address, space, NO_LOCATION, cpu_mode, is_return_address};
+        cached->location = look_up(resolver->session, cached);
+    }
+    return cached->location;
+}
+
+static const struct address_space *space_for(const struct task *task, enum cpu_mode cpu_mode)
+{
+    return cpu_mode == CPU_MODE_USER     ? task->user_space
+           : cpu_mode == CPU_MODE_KERNEL ? task->kernel_space
+                                         : NULL;
+}
+
+static bool is_mapped(const struct resolver *resolver, location_id location)
+{
+    return location_table_get(resolver->session->locations, location)->key.object;
+}
+
+static location_id locate_in_any_mode(struct resolver *resolver, const struct task *task,
+                                      uint64_t address, bool is_return_address)
+{
+    bool is_high = address >> 63;
+    if (!is_high) {
+        location_id user =
+            locate_in(resolver, task->user_space, CPU_MODE_USER, address, is_return_address);
+        /* The kernels of s390 and of 32-bit machines have low addresses too. */
+        if (is_mapped(resolver, user) || !address_space_find(task->kernel_space, address))
+            return user;
+    }
+    return locate_in(resolver, task->kernel_space, CPU_MODE_KERNEL, address, is_return_address);
+}
+
+location_id resolver_locate(struct resolver *resolver, const struct task *task,
+                            enum cpu_mode cpu_mode, uint64_t address)
+{
+    if (cpu_mode == CPU_MODE_UNKNOWN)
+        return locate_in_any_mode(resolver, task, address, false);
+    return locate_in(resolver, space_for(task, cpu_mode), cpu_mode, address, false);
+}
+
+location_id resolver_locate_return(struct resolver *resolver, const struct task *task,
+                                   enum cpu_mode cpu_mode, uint64_t address)
+{
+    if (cpu_mode == CPU_MODE_UNKNOWN)
+        return locate_in_any_mode(resolver, task, address, true);
+    return locate_in(resolver, space_for(task, cpu_mode), cpu_mode, address, true);
+}
+
+/* CPU_MODE_UNKNOWN for a word that ends the chain. */
+static enum cpu_mode mode_after_marker(uint64_t marker)
+{
+    switch (marker) {
+    case (uint64_t)PERF_CONTEXT_KERNEL:
+        return CPU_MODE_KERNEL;
+    case (uint64_t)PERF_CONTEXT_USER:
+        return CPU_MODE_USER;
+    case (uint64_t)PERF_CONTEXT_HV:
+        return CPU_MODE_HYPERVISOR;
+    case (uint64_t)PERF_CONTEXT_GUEST:
+    case (uint64_t)PERF_CONTEXT_GUEST_KERNEL:
+        return CPU_MODE_GUEST_KERNEL;
+    case (uint64_t)PERF_CONTEXT_GUEST_USER:
+        return CPU_MODE_GUEST_USER;
+    default:
+        /* A cookie follows, or a walk without frame pointers took a small negative number. */
+        return CPU_MODE_UNKNOWN;
+    }
+}
+
+void resolver_resolve_callchain(struct resolver *resolver, struct sample *sample)
+{
+    const struct task *task = sample->task;
+    const struct words chain = sample->callchain;
+    size_t most = resolver->session->options.max_stack ?: chain.count, count = 0;
+    vector_reserve(&resolver->frames, chain.count);
+    struct frame *frames = resolver->frames.items;
+    enum cpu_mode cpu_mode = CPU_MODE_USER;
+    const struct address_space *space = task->user_space;
+    bool is_return_address = false;
+    for (size_t i = 0; i < chain.count && count < most; i++) {
+        uint64_t address = chain.items[i];
+        if (address >= (uint64_t)PERF_CONTEXT_MAX) {
+            cpu_mode = mode_after_marker(address);
+            if (cpu_mode == CPU_MODE_UNKNOWN)
+                break;
+            space = space_for(task, cpu_mode);
+            is_return_address = false;
+            continue;
+        }
+        location_id location = locate_in(resolver, space, cpu_mode, address, is_return_address);
+        if (!is_return_address && count && cpu_mode == CPU_MODE_USER && task->space_before_exec &&
+            !is_mapped(resolver, location))
+            location = locate_in(resolver, task->space_before_exec, cpu_mode, address, false);
+        frames[count++] = (struct frame){address, location};
+        is_return_address = true;
+    }
+    sample->frames = frames;
+    sample->frame_count = count;
+}

@@ -1,0 +1,74 @@
+#include "pipeline/session.h"
+
+#include <inttypes.h>
+
+#include "base/log.h"
+#include "pipeline/session_private.h"
+
+static struct error *open_on(const struct session_options *options, struct recording *recording,
+                             struct trace_source *trace, struct session **opened)
+{
+    CLEANUP(session_freep) struct session *session = NEW(struct session);
+    struct session_private *private = NEW(struct session_private);
+    *session = (struct session){*options, recording, .private = private};
+    session->timeline = timeline_new();
+    session->locations = location_table_new();
+    private->trace = trace ? trace : trace_source_new();
+    private->scanner = scanner_over(recording);
+
+    TRY(filter_new(&options->filter, &private->filter));
+    TRY(scanner_read_header(&private->scanner, &private->window));
+    private->noted_in_header = private->window.noted.count;
+    session->totals = private->scanner.totals;
+    TRY(object_store_new(&session->options.objects, recording, &session->objects));
+    *opened = TAKE(session);
+    return NULL;
+}
+
+struct error *session_adopt(const struct session_options *options, struct recording *recording,
+                            struct session **session)
+{
+    return open_on(options, recording, NULL, session);
+}
+
+struct error *session_open(const struct session_options *options, struct session **session)
+{
+    struct recording *recording;
+    struct trace_source *trace;
+    TRY(trace_source_open_snapshot(options->input, &recording, &trace));
+    if (!recording)
+        TRY(recording_open(options->input, &recording));
+    return open_on(options, recording, trace, session);
+}
+
+void session_explain_problems(struct session *session)
+{
+    const struct session_totals *totals = &session->totals;
+    const char *name = session->recording->name;
+    if (totals->samples_of_unknown_events)
+        log_warning("%s: %" PRIu64
+                    " samples belong to no event that it describes, and are left out",
+                    name, totals->samples_of_unknown_events);
+    branch_selector_explain(totals->branches_of_unknown_type);
+    trace_source_explain_problems(session->private->trace);
+    object_store_explain_problems(session->objects);
+}
+
+void session_free(struct session *session)
+{
+    struct session_private *private = session->private;
+    trace_source_free(private->trace);
+    if (private->filter)
+        filter_free(private->filter);
+    deferred_chains_forget_until(&private->chains, NO_TIME);
+    vector_release(&private->window.runs);
+    vector_release(&private->window.noted);
+    vector_release(&private->pending);
+    free(private);
+    location_table_free(session->locations);
+    timeline_free(session->timeline);
+    if (session->objects)
+        object_store_free(session->objects);
+    recording_free(session->recording);
+    free(session);
+}
