@@ -8,7 +8,7 @@ OPTIONS_build/asan := $(CHECKED) -Doptimization=1 -Db_sanitize=address,undefined
 OPTIONS_build/tsan := $(CHECKED) -Doptimization=1 -Db_sanitize=thread
 BUILDS := build build/plain build/asan build/tsan
 
-.PHONY: all demo test lint format bench clean $(BUILDS)
+.PHONY: all demo test test-pgo test-arm64 lint format bench clean $(BUILDS)
 .NOTPARALLEL:
 
 all: build
@@ -23,6 +23,10 @@ demo: build
 
 test: $(BUILDS) lint
 	$(PYTHON) -m pytest -n auto --builds=build/plain,build/asan,build/tsan
+
+# These need large downloads, so CI leaves them out.
+test-pgo test-arm64: build
+	tools/$@
 
 lint: build/plain
 	tools/lint

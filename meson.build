@@ -44,12 +44,15 @@ library_sources = []
 command_list = ''
 unit_tests = []
 test_support_sources = []
+fake_kernel_sources = []
 foreach path : run_command('tools/list-sources', check: true).stdout().split()
   if path.startswith('src/cli/commands/')
     command_list += 'COMMAND(@0@) '.format(fs.stem(path))
   endif
   if path.endswith('_test.c')
     unit_tests += path
+  elif path.startswith('tests/fake_kernel/')
+    fake_kernel_sources += path
   elif path.startswith('tests/')
     test_support_sources += path
   elif path != 'src/cli/main.c'
@@ -81,6 +84,11 @@ if get_option('tests')
   test_support = static_library(
     'test_support', test_support_sources,
     include_directories: test_includes, dependencies: test_dependencies, pic: false,
+  )
+  # perch itself, but with a stand-in for processors that the test machine lacks.
+  executable(
+    'perch-fake-kernel', 'src/cli/main.c', fake_kernel_sources,
+    include_directories: test_includes, link_with: test_support, dependencies: test_dependencies,
   )
   foreach path : unit_tests
     name = path.replace('tests/unit/', '').replace('/', '-').replace('.c', '')

@@ -4,7 +4,7 @@
 #include "perfdata/header.h"
 
 /* Compilers for the two byte orders fill each byte with bit fields from opposite ends. */
-static void mirror_flags(struct event_attr *attr, uint8_t *flags)
+static void mirror_flags(uint8_t *flags)
 {
     for (size_t i = 0; i < sizeof(uint64_t); i++) {
         uint8_t mirrored = 0;
@@ -12,6 +12,11 @@ static void mirror_flags(struct event_attr *attr, uint8_t *flags)
             mirrored |= (flags[i] >> bit & 1) << (7 - bit);
         flags[i] = mirrored;
     }
+}
+
+/* Mirroring also reverses the two bits of the one wider field. */
+static void mirror_precision(struct event_attr *attr)
+{
     attr->precise_ip = (attr->precise_ip >> 1 | attr->precise_ip << 1) & 3;
 }
 
@@ -28,7 +33,7 @@ static void swap_attr(struct event_attr *attr)
             field[sizes[i] - 1 - low] = byte;
         }
         if (!sizes[i])
-            mirror_flags(attr, field);
+            mirror_flags(field);
         field += sizes[i] ? sizes[i] : sizeof(uint64_t);
     }
 }
@@ -42,7 +47,21 @@ struct event_attr attr_read(struct cursor *cursor)
     struct event_attr attr = {0};
     if (bytes.size)
         memcpy(&attr, bytes.data, MIN(bytes.size, sizeof attr));
-    if (cursor->swap)
+    if (cursor->swap) {
         swap_attr(&attr);
+        mirror_precision(&attr);
+    }
     return attr;
+}
+
+void attr_write(struct buffer *out, const struct event_attr *attr, bool swap)
+{
+    struct event_attr stored = *attr;
+    if (swap) {
+        mirror_precision(&stored);
+        swap_attr(&stored);
+    }
+    size_t known = MIN(attr->size, sizeof stored);
+    buffer_append(out, &stored, known);
+    buffer_repeat(out, 0, attr->size - known);
 }

@@ -1,12 +1,16 @@
 /* What a recording says about itself: in a file's header, or in a pipe's first records. */
 #pragma once
 
+#include "base/buffer.h"
 #include "perfdata/recording.h"
 
 enum { MOST_EVENTS = 1 << 14 };
 
 /* Reads an attr of any size and byte order. The cursor fails if it is cut short. */
 struct event_attr attr_read(struct cursor *cursor);
+
+/* Appends attr->size bytes. */
+void attr_write(struct buffer *out, const struct event_attr *attr, bool swap);
 
 /* Adds a recorded event with its IDs. */
 struct error *header_add_event(struct recording *recording, const struct event_attr *attr,

@@ -113,5 +113,7 @@ struct error *header_read_file(struct recording *recording, struct span file, st
     data->size = records.size;
     if (!read_features(recording, file, bitmap))
         warn(recording, "is cut short after its data");
+    else if (recording->features[FEATURE_UNFINISHED].data)
+        warn(recording, "was never finished");
     return NULL;
 }

@@ -50,6 +50,7 @@ enum feature {
     FEATURE_SIMPLEPERF_FILE = 128,
     FEATURE_SIMPLEPERF_META_INFO = 129,
     FEATURE_SIMPLEPERF_FILE2 = 132,
+    FEATURE_UNFINISHED = 255, /* perch's own: the recorder had not stopped when it wrote this */
     FEATURE_LIMIT = 256,
 };
 

@@ -41,7 +41,7 @@ struct error *session_open(const struct session_options *options, struct session
     return open_on(options, recording, trace, session);
 }
 
-void session_explain_problems(struct session *session)
+void session_explain_damage(struct session *session)
 {
     const struct session_totals *totals = &session->totals;
     const char *name = session->recording->name;
@@ -51,6 +51,11 @@ void session_explain_problems(struct session *session)
                     name, totals->samples_of_unknown_events);
     branch_selector_explain(totals->branches_of_unknown_type);
     trace_source_explain_problems(session->private->trace);
+}
+
+void session_explain_problems(struct session *session)
+{
+    session_explain_damage(session);
     object_store_explain_problems(session->objects);
 }
 

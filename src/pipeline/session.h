@@ -49,7 +49,10 @@ struct error *session_adopt(const struct session_options *options, struct record
 /* Delivers the whole recording. Call it once. */
 struct error *session_run(struct session *session, const struct sink *sink);
 
-/* Logs what was lost, damaged or could not be named. Call it after the command's output. */
+/* Logs what had to be left out, such as undecodable trace. Call it after the command's output. */
+void session_explain_damage(struct session *session);
+
+/* The same, and what could not be named: for commands without a summary of quality. */
 void session_explain_problems(struct session *session);
 
 void session_free(struct session *session);
