@@ -1,0 +1,60 @@
+/* The arguments of a print format, reduced from the library's trees of strings to plain numbers. */
+#pragma once
+
+#include "tracepoint/formats.h"
+
+enum expression_kind {
+    EXPRESSION_CONSTANT,     /* `number`, or as text `text` */
+    EXPRESSION_FIELD,        /* `size` bytes at `offset` */
+    EXPRESSION_ELEMENT,      /* the same, `left` elements further on */
+    EXPRESSION_DYNAMIC_SIZE, /* of the data that the word at `offset` points to */
+    EXPRESSION_OPERATION,    /* `left` and `right`, joined by `operation` */
+    EXPRESSION_CHOICE,       /* `condition` ? `left` : `right` */
+
+    /* Only as text. */
+    EXPRESSION_CHARACTERS,
+    EXPRESSION_DYNAMIC_CHARACTERS,
+    EXPRESSION_KERNEL_STRING, /* the constant at the address `left` */
+    EXPRESSION_FLAGS,         /* the `names` of the bits of `left`, with `text` between them */
+    EXPRESSION_SYMBOL,        /* the one of `names` for `left` */
+};
+
+struct named_value {
+    int64_t value;    /* -1 if the format gives a name that only the kernel's source knows */
+    const char *name; /* NULL at the end of a list */
+};
+
+#define OPERATION(first, second) ((uint16_t)((uint8_t)(first) | (uint8_t)(second) << 8))
+
+struct expression {
+    enum expression_kind kind;
+    uint16_t operation; /* its character, or OPERATION() of its two */
+    bool is_relative;   /* dynamic data is counted from the end of its word */
+    uint32_t offset, size;
+    uint64_t number;
+    const char *text;
+    const struct expression *condition, *left, *right;
+    const struct named_value *names;
+};
+
+struct compiler {
+    struct tracepoints *owner;
+    struct tep_event *event;
+};
+
+/* These return NULL for what only the library can evaluate. */
+const struct expression *expression_compile_number(const struct compiler *compiler,
+                                                   const struct tep_print_arg *argument);
+const struct expression *expression_compile_text(const struct compiler *compiler,
+                                                 const struct tep_print_arg *argument);
+
+/* A sample's raw data. What lies outside it reads as zero. */
+struct event_data {
+    struct span bytes;
+    bool swap;
+};
+
+uint64_t expression_evaluate(const struct expression *expression, const struct event_data *data);
+
+/* The data of a __data_loc or __rel_loc field; the cursor has failed if it is not all there. */
+struct cursor event_data_dynamic(const struct event_data *data, uint32_t offset, bool is_relative);
