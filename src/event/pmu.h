@@ -24,6 +24,7 @@ struct event_catalog {
     const char *tracefs_root; /* likewise */
     bool has_scanned;
     VECTOR(struct pmu) pmus;
+    struct vendor_events *vendor; /* NULL until needed */
     struct arena arena;
 };
 
@@ -36,6 +37,9 @@ struct pmu_range {
 struct pmu_range event_catalog_pmus(struct event_catalog *catalog);
 const struct pmu *event_catalog_find_pmu(struct event_catalog *catalog, const char *name);
 
+/* Whether a user's name or glob means this PMU: "imc" means uncore_imc_0 and uncore_imc_1. */
+bool pmu_matches(const struct pmu *pmu, const char *pattern);
+
 /* More than one on a machine with mixed core types. */
 size_t event_catalog_core_count(struct event_catalog *catalog);
 
@@ -44,12 +48,13 @@ struct error *event_catalog_tracefs(struct event_catalog *catalog, const char **
 void event_catalog_release(struct event_catalog *catalog);
 
 /* Where a term goes: `mask` selects bits of config (word 0) or config1 to config4. */
+enum { CONFIG_WORDS = 5 };
 struct pmu_format {
     unsigned word;
     uint64_t mask;
 };
 
-/* False if the PMU has no such term. */
+/* False if the PMU, which may be NULL, has no such term. Every PMU has config to config4. */
 bool pmu_find_format(const struct pmu *pmu, const char *term, struct pmu_format *format);
 
 uint64_t pmu_format_get(struct pmu_format format, const struct event_attr *attr);

@@ -56,9 +56,10 @@ struct selected_event {
     bool wants_most_precise;     /* P: try precise_ip 3, then lower it until the kernel agrees */
     bool wants_sample_read;      /* S: the leader samples and reads the group */
     bool is_weak_group;          /* W: open the members apart if the group is refused */
+    bool keeps_its_group;        /* X: do not split its group by PMU */
 
     struct event_terms terms;
-    uint64_t given_config_bits[5];   /* those of config to config4 that terms set, even to zero */
+    uint64_t given_config_bits[CONFIG_WORDS]; /* those of config to config4 that terms set, even to zero */
     struct tracefs_event tracepoint; /* NULLs unless it is one */
     const char *filter;              /* from --filter: fields, or a trace's address ranges */
 
@@ -71,7 +72,7 @@ struct selected_event {
 struct event_selection {
     struct event_catalog catalog;
     VECTOR(struct selected_event) events;
-    size_t latest; /* the index of the first event that the last event_selection_add gave */
+    size_t latest;     /* the index of the first event that the last event_selection_add gave */
 };
 
 /* Appends the events of one -e. On failure the selection is unchanged. */
@@ -82,6 +83,12 @@ struct error *event_selection_filter(struct event_selection *selection, const ch
 
 /* --exclude-perf: filters this process out of the tracepoints of the latest -e. */
 struct error *event_selection_exclude_self(struct event_selection *selection);
+
+/* Keeps the PMU's share of events that expanded to several, and drops the other PMUs' shares. */
+void event_selection_prefer_pmu(struct event_selection *selection, const struct pmu *pmu);
+
+/* Removes each event whose flag is set. The next member of a group takes its leader's place. */
+void event_selection_remove(struct event_selection *selection, const bool *is_removed);
 
 /* Adds a modifier letter to the event's name, as when falling back to "u". */
 void event_selection_mark_name(struct event_selection *selection, struct selected_event *event,

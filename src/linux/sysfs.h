@@ -7,8 +7,6 @@
 #include "base/cpu_list.h"
 #include "base/text.h"
 
-#define SYSFS_ROOT "/sys"
-
 /* The contents without trailing white space, or NULL if they cannot be read. free() it. */
 PRINTF_LIKE(2) char *sysfs_text(const char *root, const char *format, ...);
 

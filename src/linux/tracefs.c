@@ -2,26 +2,34 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <sys/mount.h>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "linux/sysfs.h"
+
+#define USUAL_ROOT "/sys/kernel/tracing"
+#define OLD_ROOT "/sys/kernel/debug/tracing"
 
 struct error *tracefs_find(const char **root)
 {
-    static const char *const mount_points[] = {"/sys/kernel/tracing", "/sys/kernel/debug/tracing"};
-    for (size_t i = 0; i < ARRAY_COUNT(mount_points); i++) {
-        AUTO_FREE char *events = text_format("%s/events", mount_points[i]);
-        *root = mount_points[i];
-        if (access(events, R_OK) == 0)
-            return NULL;
-        if (errno == EACCES && i == 0)
-            return error_new("%s: no permission to read tracepoints; run as root, or "
-                             "`sudo mount -o remount,mode=755 %s`",
-                             events, *root);
+    *root = getenv("TRACEFS_PATH");
+    if (*root)
+        return NULL;
+    *root = USUAL_ROOT;
+    if (access(USUAL_ROOT "/events", R_OK) == 0)
+        return NULL;
+    if (errno == EACCES)
+        return error_new(USUAL_ROOT ": no permission to read tracepoints; run as root, or "
+                                    "`sudo mount -o remount,mode=755 " USUAL_ROOT "`");
+    if (access(OLD_ROOT "/events", R_OK) == 0) {
+        *root = OLD_ROOT;
+        return NULL;
     }
-    *root = NULL;
-    return error_new("tracefs is not mounted; run `sudo mount -t tracefs nodev %s`",
-                     mount_points[0]);
+    if (mount("nodev", USUAL_ROOT, "tracefs", 0, NULL) != 0)
+        return error_new("tracefs is not mounted; run `sudo mount -t tracefs nodev %s`", *root);
+    log_verbose("mounted tracefs at " USUAL_ROOT);
+    return NULL;
 }
 
 static bool has_id(const char *root, const char *system, const char *name)

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 
-/* Where tracefs is mounted. The error says how to mount it or gain access. */
+/* Where tracefs is. As in perf, TRACEFS_PATH moves it, and it is mounted if it is absent. */
 struct error *tracefs_find(const char **root);
 
 struct tracefs_event {
