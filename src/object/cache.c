@@ -200,7 +200,8 @@ void cache_list(const char *cache, cache_entries *entries)
     CLEANUP(buffer_release) struct buffer pattern = {0};
     for (const char *at = cache; *at; at++)
         buffer_format(&pattern, "%s%c", strchr("\\*?[", *at) ? "\\" : "", *at);
-    buffer_text(&pattern, "/.build-id/?" "?/*");
+    buffer_text(&pattern, "/.build-id/?"
+                          "?/*");
     CLEANUP(globfree) glob_t links = {0};
     glob(buffer_string(&pattern), 0, NULL, &links);
     for (size_t i = 0; i < links.gl_pathc; i++) {

@@ -164,6 +164,19 @@ bool elf_file_has_dwarf(const struct elf_file *file)
     return elf_file_section(file, ".debug_info") || elf_file_section(file, ".zdebug_info");
 }
 
+/* Linkers put each segment at the next offset that is aligned as its address is. */
+void elf_file_infer_offsets(struct elf_file *file)
+{
+    uint64_t next = 0;
+    if (elf_file_section(file, ".text"))
+        return;
+    VECTOR_FOR_EACH (segment, &file->segments) {
+        segment->p_offset = next + (segment->p_vaddr - next) % MAX(segment->p_align, 1);
+        segment->p_filesz = segment->p_memsz;
+        next = segment->p_offset + segment->p_memsz;
+    }
+}
+
 const GElf_Phdr *elf_file_segment_at_offset(const struct elf_file *file, uint64_t offset)
 {
     VECTOR_FOR_EACH (segment, &file->segments)

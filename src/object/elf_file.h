@@ -53,6 +53,9 @@ const struct elf_section *elf_file_linked_section(const struct elf_file *file,
 
 bool elf_file_has_dwarf(const struct elf_file *file);
 
+/* Gives a debug file's segments the offsets that they had in its binary, which is not at hand. */
+void elf_file_infer_offsets(struct elf_file *file);
+
 /* The loadable segment that holds a place, or NULL. */
 const GElf_Phdr *elf_file_segment_at_offset(const struct elf_file *file, uint64_t offset);
 const GElf_Phdr *elf_file_segment_at_address(const struct elf_file *file, uint64_t address);

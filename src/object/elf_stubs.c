@@ -5,16 +5,19 @@
 
 enum { X86_STUB_SIZE = 16, X86_SHORT_STUB_SIZE = 8, X86_JUMP_SIZE = 6 };
 
-/* A relocation as a stub's entry, whose `start` is for now the address of the slot that it fills. */
-static struct symbol_entry describe_slot(const struct elf_file *file, const struct elf_section *table,
-                                         uint64_t slot, uint64_t symbol_index, uint64_t addend)
+/* A relocation as a stub's entry, whose `start` is for now the address of the slot that it fills.
+ */
+static struct symbol_entry describe_slot(const struct elf_file *file,
+                                         const struct elf_section *table, uint64_t slot,
+                                         uint64_t symbol_index, uint64_t addend)
 {
     struct symbol_entry entry = {.start = slot, .binding = BINDING_GLOBAL, .is_typed = true};
     const struct elf_section *symbols = elf_file_linked_section(file, table);
     const struct elf_section *strings = symbols ? elf_file_linked_section(file, symbols) : NULL;
     if (symbol_index && strings && symbol_index < elf_file_symbol_count(file, symbols)) {
         entry.form = SYMBOL_STUB;
-        entry.name = elf_string(strings->bytes, elf_file_symbol(file, symbols, symbol_index).st_name);
+        entry.name =
+            elf_string(strings->bytes, elf_file_symbol(file, symbols, symbol_index).st_name);
         return entry;
     }
     if (table->header.sh_type == SHT_REL) {
@@ -129,10 +132,11 @@ static void add_ordered_stubs(const struct elf_file *file, const symbol_entries 
         uint16_t machine;
         uint8_t header, stub, trailer;
     } layouts[] = {
-        {EM_AARCH64, 32, 16}, {EM_AARCH64, 32, 16, 32}, {EM_AARCH64, 32, 24},
-        {EM_AARCH64, 32, 24, 32}, {EM_AARCH64, 0, 16}, {EM_ARM, 20, 12},
-        {EM_ARM, 20, 16}, {EM_ARM, 32, 16}, {EM_RISCV, 32, 16}, {EM_LOONGARCH, 32, 16},
-        {EM_S390, 32, 32}, {EM_SPARC, 48, 12}, {EM_SPARCV9, 128, 32},
+        {EM_AARCH64, 32, 16},     {EM_AARCH64, 32, 16, 32}, {EM_AARCH64, 32, 24},
+        {EM_AARCH64, 32, 24, 32}, {EM_AARCH64, 0, 16},      {EM_ARM, 20, 12},
+        {EM_ARM, 20, 16},         {EM_ARM, 32, 16},         {EM_RISCV, 32, 16},
+        {EM_LOONGARCH, 32, 16},   {EM_S390, 32, 32},        {EM_SPARC, 48, 12},
+        {EM_SPARCV9, 128, 32},
     };
     const struct elf_section *section = elf_file_section(file, ".plt");
     if (!section || !(section->header.sh_flags & SHF_EXECINSTR))

@@ -59,15 +59,16 @@ static enum symbol_binding binding_of(const GElf_Sym *symbol)
     return GELF_ST_BIND(symbol->st_info) == STB_WEAK ? BINDING_WEAK : BINDING_LOCAL;
 }
 
-/* Notes the instruction set that an Arm symbol announces, and takes the Thumb bit off it. */
-static void note_arm_mode(GElf_Sym *symbol, const char *name, uint64_t shift, symbol_entries *modes)
+/* Notes the kind of contents that a symbol announces, and takes the Thumb bit off it. */
+static void note_mode(const struct elf_file *file, GElf_Sym *symbol, const char *name,
+                      uint64_t shift, symbol_entries *modes)
 {
     const char *mode = NULL;
     unsigned type = GELF_ST_TYPE(symbol->st_info);
-    if (type == STT_FUNC || type == STT_GNU_IFUNC) {
+    if (file->header.e_machine == EM_ARM && (type == STT_FUNC || type == STT_GNU_IFUNC)) {
         mode = symbol->st_value & 1 ? "t" : "a";
         symbol->st_value &= ~UINT64_C(1);
-    } else if (name[0] == '$' && (name[1] == 'a' || name[1] == 't')) {
+    } else if (type == STT_NOTYPE && name[0] == '$') {
         mode = name + 1;
     }
     if (mode)
@@ -78,14 +79,12 @@ static void note_arm_mode(GElf_Sym *symbol, const char *name, uint64_t shift, sy
 static void follow_descriptor(const struct elf_file *file, const struct elf_file *descriptors,
                               GElf_Sym *symbol)
 {
-    const struct elf_section *text = NULL;
     struct cursor descriptor =
         cursor_over(elf_file_bytes_at_address(descriptors, symbol->st_value), file->swap);
     uint64_t address = cursor_u64(&descriptor);
-    for (size_t i = 0; !text && i < MIN(file->sections.count, (size_t)SHN_LORESERVE); i++) {
+    for (size_t i = 0; i < MIN(file->sections.count, (size_t)SHN_LORESERVE); i++) {
         const GElf_Shdr *header = &file->sections.items[i].header;
         if ((header->sh_flags & SHF_EXECINSTR) && address - header->sh_addr < header->sh_size) {
-            text = &file->sections.items[i];
             symbol->st_value = address;
             symbol->st_shndx = (uint16_t)i;
         }
@@ -115,8 +114,8 @@ void elf_symbols_add(const struct elf_file *file, const struct elf_section *tabl
         const struct section_rule *rule = &rules[symbol.st_shndx];
         const char *name = elf_string(strings->bytes, symbol.st_name);
         bool is_typed = GELF_ST_TYPE(symbol.st_info) != STT_NOTYPE;
-        if (file->header.e_machine == EM_ARM)
-            note_arm_mode(&symbol, name, rule->shift, modes);
+        if (file->machine.arch == ARCH_ARM || file->machine.arch == ARCH_RISCV)
+            note_mode(file, &symbol, name, rule->shift, modes);
         /* Only labels have their names read here; the rest of the string table stays untouched. */
         if (!is_wanted(&symbol, rule) || symbol.st_value >= rule->end ||
             (!is_typed && symbol_name_is_marker(name, strnlen(name, 2))))

@@ -12,8 +12,8 @@ struct elf_placement {
 };
 
 /*
- * Adds the symbols of one table. For 32-bit Arm, `modes` gets an entry named "a" or "t" wherever
- * A32 or T32 code starts.
+ * Adds the symbols of one table. On Arm and RISC-V, `modes` gets an entry wherever data or one kind
+ * of code starts. Its name begins with the mapping symbol's letter: d, a, t or x.
  */
 void elf_symbols_add(const struct elf_file *file, const struct elf_section *table,
                      struct elf_placement placement, symbol_entries *entries,
@@ -31,5 +31,6 @@ void elf_symbols_lay_out_module(struct elf_file *file);
 static inline bool symbol_name_is_marker(const char *name, size_t length)
 {
     return length == 0 || name[0] == '$' ||
-           (length > 1 && ((name[0] == '.' && name[1] == 'L') || (name[0] == 'L' && name[1] == '0')));
+           (length > 1 &&
+            ((name[0] == '.' && name[1] == 'L') || (name[0] == 'L' && name[1] == '0')));
 }

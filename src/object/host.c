@@ -86,10 +86,14 @@ static struct error *write_probe(int fd, enum abi_type abi)
         uint16_t machine;
         uint32_t flags;
     } targets[] = {
-        {ARCH_X86, ABI_32, EM_386},     {ARCH_X86, ABI_X32, EM_X86_64},
-        {ARCH_ARM, ABI_32, EM_ARM, EF_ARM_EABI_VER5}, {ARCH_RISCV, ABI_32, EM_RISCV},
-        {ARCH_S390, ABI_32, EM_S390},   {ARCH_POWERPC, ABI_32, EM_PPC},
-        {ARCH_MIPS, ABI_32, EM_MIPS},   {ARCH_MIPS, ABI_X32, EM_MIPS, EF_MIPS_ABI2},
+        {ARCH_X86, ABI_32, EM_386},
+        {ARCH_X86, ABI_X32, EM_X86_64},
+        {ARCH_ARM, ABI_32, EM_ARM, EF_ARM_EABI_VER5},
+        {ARCH_RISCV, ABI_32, EM_RISCV},
+        {ARCH_S390, ABI_32, EM_S390},
+        {ARCH_POWERPC, ABI_32, EM_PPC},
+        {ARCH_MIPS, ABI_32, EM_MIPS},
+        {ARCH_MIPS, ABI_X32, EM_MIPS, EF_MIPS_ABI2},
         {ARCH_SPARC, ABI_32, EM_SPARC},
     };
     struct probe {
@@ -98,11 +102,18 @@ static struct error *write_probe(int fd, enum abi_type abi)
     } probe = {
         {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32,
                      HOST_IS_BIG_ENDIAN ? ELFDATA2MSB : ELFDATA2LSB, EV_CURRENT},
-         .e_type = ET_EXEC, .e_version = EV_CURRENT, .e_entry = PROBE_ADDRESS,
-         .e_phoff = sizeof(Elf32_Ehdr), .e_ehsize = sizeof(Elf32_Ehdr),
-         .e_phentsize = sizeof(Elf32_Phdr), .e_phnum = 1},
-        {.p_type = PT_LOAD, .p_vaddr = PROBE_ADDRESS, .p_filesz = sizeof probe,
-         .p_memsz = sizeof probe, .p_flags = PF_R | PF_X},
+         .e_type = ET_EXEC,
+         .e_version = EV_CURRENT,
+         .e_entry = PROBE_ADDRESS,
+         .e_phoff = sizeof(Elf32_Ehdr),
+         .e_ehsize = sizeof(Elf32_Ehdr),
+         .e_phentsize = sizeof(Elf32_Phdr),
+         .e_phnum = 1},
+        {.p_type = PT_LOAD,
+         .p_vaddr = PROBE_ADDRESS,
+         .p_filesz = sizeof probe,
+         .p_memsz = sizeof probe,
+         .p_flags = PF_R | PF_X},
     };
     enum arch arch = machine_of_host().arch;
     for (size_t i = 0; i < ARRAY_COUNT(targets); i++) {

@@ -48,6 +48,9 @@ const struct build_id *object_build_id(const struct object *object); /* as recor
 struct machine object_machine(struct object *object);
 enum object_problem object_problem(struct object *object);
 
+/* "cause; remedy", without the object's name. NULL if it is usable. */
+const char *object_problem_text(struct object *object);
+
 /* Converts to and from the addresses that objdump, DWARF and unwind tables use for this file. */
 bool object_offset_to_address(struct object *object, uint64_t offset, uint64_t *address);
 bool object_address_to_offset(struct object *object, uint64_t address, uint64_t *offset);
@@ -57,6 +60,9 @@ struct span object_code(struct object *object, uint64_t offset);
 
 /* Chosen by the machine, mapping symbols and the Thumb bit. */
 enum instruction_set object_instruction_set(struct object *object, uint64_t offset);
+
+/* Whether a $d mapping symbol covers `offset`. `end` gets where that next may change. */
+bool object_is_data(struct object *object, uint64_t offset, uint64_t *end);
 
 /* A verified ELF file of the object, in memory. Open an own libelf or libdw handle on `bytes`. */
 struct object_file {
@@ -69,6 +75,10 @@ struct object_file object_debug_file(struct object *object); /* the one with DWA
 /* A symbol's address is its identity. NULL where there is none. */
 const struct symbol *object_find_symbol(struct object *object, uint64_t offset);
 const struct symbol *location_symbol(struct location *location);
+
+/* The function or variable at one of the file's own addresses, and how far into it that is. */
+const struct symbol *object_find_symbol_at_address(struct object *object, uint64_t address,
+                                                   uint64_t *delta);
 
 /* All symbols, by rising offset. */
 size_t object_symbol_count(struct object *object);

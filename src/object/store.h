@@ -30,6 +30,9 @@ struct mapping object_store_map(struct object_store *store, const struct mmap_re
 struct mapping object_store_map_ksymbol(struct object_store *store,
                                         const struct ksymbol_record *ksymbol);
 
+/* Call this after a BUILD_ID record, which a pipe may bring later than the file's mapping. */
+void object_store_update_build_ids(struct object_store *store);
+
 /*
  * The object for a kernel address that no record mapped, such as init text or a module that only
  * kallsyms knows; NULL if there is none. Any thread may call this.

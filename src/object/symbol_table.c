@@ -186,7 +186,8 @@ const struct symbol *symbol_table_find(struct symbol_table *table, uint64_t offs
     const struct symbol *symbol = symbol_table_at(table, count - 1);
     if (offset < symbol->end)
         return symbol;
-    size_t outer = PARTITION_POINT(i, table->enclosing.count, table->enclosing.items[i] < count - 1);
+    size_t outer =
+        PARTITION_POINT(i, table->enclosing.count, table->enclosing.items[i] < count - 1);
     for (size_t step = 1; step <= MIN(outer, (size_t)MOST_NESTING); step++) {
         symbol = symbol_table_at(table, table->enclosing.items[outer - step]);
         if (offset < symbol->end)

@@ -41,8 +41,8 @@ struct symbol_table {
     struct object *object;
     bool demangles;
     symbol_entries entries;
-    VECTOR(uint32_t) groups;    /* for each distinct start, its first entry */
-    VECTOR(uint32_t) enclosing; /* the groups that reach past the start of the next */
+    VECTOR(uint32_t) groups;                 /* for each distinct start, its first entry */
+    VECTOR(uint32_t) enclosing;              /* the groups that reach past the start of the next */
     _Atomic(struct named_symbol *) *symbols; /* by group; NULL until asked for */
     pthread_mutex_t mutex;                   /* guards the arena */
     struct arena arena;

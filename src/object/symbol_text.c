@@ -117,8 +117,8 @@ static void close_list(symbol_entries *entries)
     symbol_entries_sort(entries);
     if (entries->count) {
         struct symbol_entry *last = vector_last(entries);
-        last->size = (uint32_t)(align_up(last->start, LAST_SYMBOL_PAGE) - last->start) +
-                     LAST_SYMBOL_PAGE;
+        last->size =
+            (uint32_t)(align_up(last->start, LAST_SYMBOL_PAGE) - last->start) + LAST_SYMBOL_PAGE;
     }
 }
 
