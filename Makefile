@@ -1,5 +1,6 @@
 # A thin front for Meson: it installs what is missing and keeps one directory per kind of build.
 
+PREFIX ?= /usr/local
 PYTHON := /usr/bin/python3
 CHECKED := -Dtests=true -Dwerror=true
 OPTIONS_build := -Db_lto=true -Db_lto_threads=$(shell nproc)
@@ -8,7 +9,7 @@ OPTIONS_build/asan := $(CHECKED) -Doptimization=1 -Db_sanitize=address,undefined
 OPTIONS_build/tsan := $(CHECKED) -Doptimization=1 -Db_sanitize=thread
 BUILDS := build build/plain build/asan build/tsan
 
-.PHONY: all demo test test-pgo test-arm64 lint format bench clean $(BUILDS)
+.PHONY: all demo test test-pgo test-arm64 lint format bench install dist deb clean $(BUILDS)
 .NOTPARALLEL:
 
 all: build
@@ -37,6 +38,17 @@ format:
 bench: build
 	@tools/install-packages bench
 	$(PYTHON) -m bench $(SUITES)
+
+install: build
+	meson configure build --prefix=$(PREFIX)
+	DESTDIR=$(abspath $(DESTDIR)) meson install -C build
+
+dist: build
+	meson dist -C build --no-tests --allow-dirty
+
+deb: build
+	@tools/install-packages deb
+	packaging/make-deb
 
 clean:
 	rm -rf build

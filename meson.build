@@ -41,12 +41,14 @@ libraries = [
 
 # Files are found by folder; the Makefile configures again when the list changes.
 library_sources = []
+command_names = []
 command_list = ''
 unit_tests = []
 test_support_sources = []
 fake_kernel_sources = []
 foreach path : run_command('tools/list-sources', check: true).stdout().split()
   if path.startswith('src/cli/commands/')
+    command_names += fs.stem(path).replace('_', '-')
     command_list += 'COMMAND(@0@) '.format(fs.stem(path))
   endif
   if path.endswith('_test.c')
@@ -76,7 +78,8 @@ core = declare_dependency(
   include_directories: includes,
   dependencies: libraries,
 )
-executable('perch', 'src/cli/main.c', dependencies: core, install: true)
+perch = executable('perch', 'src/cli/main.c', dependencies: core, install: true)
+subdir('packaging')
 
 if get_option('tests')
   test_dependencies = [core, dependency('cmocka')]

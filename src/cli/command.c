@@ -1,17 +1,33 @@
 #include "cli/command.h"
 
-#include "base/file.h"
+#include "base/text.h"
+#include "build_config.h"
+#include "cli/manual.h"
 
-static struct error *print_help(const struct command *command)
+#define COMMAND(name) extern const struct command command_##name;
+PERCH_COMMANDS
+#undef COMMAND
+
+#define COMMAND(name) &command_##name,
+const struct command *const commands[] = {PERCH_COMMANDS NULL};
+
+#define OPTIONS_OF struct global_values
+const struct option_spec global_options[] = {
+    OPT_TEXT(0, "buildid-dir", build_id_directory, "DIR", "the build-ID cache (~/.debug)"),
+    OPT_FLAG('v', "version", wants_version, "print the version"),
+    OPT_IGNORED(0, "no-pager", NULL, "accepted; perch starts no pager"),
+    {0},
+};
+
+struct error *command_find(const char *name, const struct command **command)
 {
-    CLEANUP(buffer_release) struct buffer text = {0};
-    buffer_format(&text, "Usage: perch %s %s\n\n%s\n", command->name, command->usage,
-                  command->description);
-    if (command->options) {
-        buffer_text(&text, "\nOptions:\n");
-        options_describe(command->options, &text);
+    for (const struct command *const *known = commands; *known; known++) {
+        if (text_equal((*known)->name, name)) {
+            *command = *known;
+            return NULL;
+        }
     }
-    return file_print(&text);
+    return error_new("there is no command '%s'; perch --help lists the commands", name);
 }
 
 static struct error *parse_and_run(const struct command *command, int argc, char **argv,
@@ -21,7 +37,7 @@ static struct error *parse_and_run(const struct command *command, int argc, char
     TRY(options_parse(command->options, invocation->values, argc, argv, command->runs_workload,
                       &parsed));
     if (parsed.wants_help)
-        return print_help(command);
+        return manual_print_help(command);
     if (parsed.operands.count && !command->takes_operands && !command->runs_workload)
         return error_new("%s takes only options, not '%s'; see perch %s --help", command->name,
                          parsed.operands.items[0], command->name);
@@ -34,7 +50,7 @@ struct error *command_run(const struct command *command, int argc, char **argv,
 {
     AUTO_FREE void *values = command->defaults
                                  ? memory_copy(command->defaults, command->values_size)
-                                 : NEW_ARRAY(char, command->values_size);
+                                 : memory_zeroed(command->values_size, 1, 1);
     invocation->values = values;
     struct error *error = parse_and_run(command, argc, argv, invocation);
     if (command->release)

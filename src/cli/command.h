@@ -28,6 +28,17 @@ struct command {
     void (*release)(void *values); /* optional: frees what option callbacks allocated */
 };
 
+/* All of them, by name, ending with NULL. */
+extern const struct command *const commands[];
+struct error *command_find(const char *name, const struct command **command);
+
+/* The options that come before the command's name. */
+struct global_values {
+    const char *build_id_directory;
+    bool wants_version;
+};
+extern const struct option_spec global_options[];
+
 /* Parses argv for the command, whose name is argv[0], and runs it or prints its help. */
 struct error *command_run(const struct command *command, int argc, char **argv,
                           struct invocation *invocation);

@@ -136,14 +136,15 @@ static struct error *about_option(struct error *error, const struct option_spec 
 
 static struct error *refuse(const struct parser *parser, int code, char **argv)
 {
+    AUTO_FREE char *command = text_format("perch%s%s", *argv[0] ? " " : "", argv[0]);
     const struct choice *choice = find_choice(parser, optopt);
     if (choice)
-        return about_option(error_new("%s; see perch %s --help",
-                                      code == ':' ? "needs a value" : "takes no value", argv[0]),
+        return about_option(error_new("%s; see %s --help",
+                                      code == ':' ? "needs a value" : "takes no value", command),
                             &choice->spec);
     AUTO_FREE char *word = optopt ? text_format("-%c", optopt) : text_copy(argv[optind - 1]);
-    return error_new("%s does not support the option %s; perch %s --help lists those that it does",
-                     argv[0], word, argv[0]);
+    return error_new("%s does not support the option %s; %s --help lists those that it does",
+                     *argv[0] ? argv[0] : "perch", word, command);
 }
 
 static const char *take_argument(const struct option_spec *spec, int argc, char **argv)
@@ -183,21 +184,32 @@ struct error *options_parse(const struct option_spec *table, void *values, int a
     return NULL;
 }
 
-void options_describe(const struct option_spec *table, struct buffer *out)
+void options_flatten(const struct option_spec *table, option_list *list)
 {
     CLEANUP(parser_release) struct parser parser = {0};
     add_table(&parser, table, 0);
-    VECTOR_FOR_EACH (choice, &parser.choices) {
-        const struct option_spec *spec = &choice->spec;
+    VECTOR_FOR_EACH (choice, &parser.choices)
+        vector_push(list, choice->spec);
+}
+
+void option_describe_usage(const struct option_spec *spec, struct buffer *out)
+{
+    if (spec->letter)
+        buffer_format(out, "-%c%s", spec->letter, spec->name ? ", " : "");
+    if (spec->name)
+        buffer_format(out, "--%s", spec->name);
+    if (spec->value_name)
+        buffer_format(out, spec->default_value ? "[=%s]" : " %s", spec->value_name);
+}
+
+void options_describe(const struct option_spec *table, struct buffer *out)
+{
+    AUTO_VECTOR option_list list = {0};
+    options_flatten(table, &list);
+    VECTOR_FOR_EACH (spec, &list) {
         size_t start = out->size;
-        if (spec->letter)
-            buffer_format(out, "  -%c%s", spec->letter, spec->name ? ", " : "");
-        else
-            buffer_text(out, "      ");
-        if (spec->name)
-            buffer_format(out, "--%s", spec->name);
-        if (spec->value_name)
-            buffer_format(out, spec->default_value ? "[=%s]" : " %s", spec->value_name);
+        buffer_repeat(out, ' ', spec->letter ? 2 : 6);
+        option_describe_usage(spec, out);
         size_t width = out->size - start;
         buffer_repeat(out, ' ', width + 2 < HELP_COLUMN ? HELP_COLUMN - width : 2);
         buffer_format(out, "%s\n", spec->help);

@@ -9,6 +9,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/vector.h"
 
 enum option_type {
     OPTION_END,
@@ -81,8 +82,15 @@ struct options_result {
     bool wants_help;
 };
 
-/* argv[0] is the command's name. Options that the table lacks are refused by name. */
+/* argv[0] is the command's name, or empty. Options that the table lacks are refused by name. */
 struct error *options_parse(const struct option_spec *table, void *values, int argc, char **argv,
                             bool stop_at_operand, struct options_result *result);
 
+typedef VECTOR(struct option_spec) option_list;
+
+/* Appends every option of the table and its groups that is not hidden. */
+void options_flatten(const struct option_spec *table, option_list *list);
+
+/* Appends the option as --help spells it: "-c, --count N". */
+void option_describe_usage(const struct option_spec *spec, struct buffer *out);
 void options_describe(const struct option_spec *table, struct buffer *out);

@@ -46,5 +46,4 @@ void timeline_map_kernel(struct timeline *timeline, struct moment when, struct m
 struct object *timeline_program(const struct timeline *timeline, int32_t pid);
 
 /* Works for threads that no record announced too; with a pid of -1, it finds the thread's own. */
-struct task_span timeline_find(struct timeline *timeline, struct thread_id thread,
-                               struct moment when);
+struct task_span timeline_find(struct timeline *timeline, struct thread_id id, struct moment when);
