@@ -1,0 +1,162 @@
+/* Adds a profile's entries up into rows. */
+#include "base/number.h"
+#include "view/report/cells.h"
+#include "view/report/steps.h"
+
+DEFINE_HASH_MAP(row_map, uint64_t, struct report_row *, hash_u64, EQUAL_SCALARS)
+
+/* The row that a frame class was last seen in, and the entry that it was last seen for. */
+struct recent_row {
+    struct report_row *row;
+    uint32_t entry_class;
+    uint32_t entry; /* plus 1 */
+    uint32_t member;
+};
+
+struct grouping {
+    const struct report *report;
+    struct report_table *table;
+    struct classifier classifier;
+    bool keeps_members;
+    row_list *rows;
+    struct row_map displaced_rows; /* those that `recent` has lost, by their pair of classes */
+    VECTOR(struct recent_row) recent;
+
+    /* The entry at hand. */
+    uint32_t entry_index, entry_class;
+    const struct profile_entry *entry;
+    size_t event;
+};
+
+static struct report_row *add_row(struct grouping *grouping, uint32_t frame_class, uint32_t site)
+{
+    struct report_table *table = grouping->table;
+    struct report_row *row =
+        arena_alloc(&table->arena, sizeof *row + table->events.count * sizeof *row->sums);
+    row->cells = classifier_join(&grouping->classifier, grouping->entry_class, frame_class);
+    row->site = site;
+    row->level = (uint16_t)grouping->classifier.level;
+    for (size_t i = 0; table->layout.needs_extras && i < table->events.count; i++)
+        row->sums[i].extras = ARENA_NEW(&table->arena, struct report_extras);
+    vector_push(grouping->rows, row);
+    return row;
+}
+
+static void switch_row(struct grouping *grouping, struct recent_row *recent, uint32_t frame_class,
+                       uint32_t site)
+{
+    struct row_map_entry *known = NULL;
+    if (recent->row) {
+        uint64_t high = (uint64_t)frame_class << 32;
+        row_map_insert(&grouping->displaced_rows, high | recent->entry_class, NULL)->value =
+            recent->row;
+        known = row_map_find(&grouping->displaced_rows, high | grouping->entry_class);
+    }
+    recent->row = known ? known->value : add_row(grouping, frame_class, site);
+    recent->entry_class = grouping->entry_class;
+}
+
+static void add_branch_totals(const struct grouping *grouping, struct branch_totals *totals)
+{
+    const struct profile *profile = grouping->report->profile;
+    if (profile->options.unit != PROFILE_BRANCH_HISTORY)
+        return;
+    struct profile_stack flags = profile_stack(profile, grouping->entry->key.branch);
+    for (size_t i = 0; i < flags.count; i++)
+        branch_totals_add(totals, flags.locations[i], grouping->entry->weight.count);
+}
+
+static void add_self(const struct grouping *grouping, struct report_row *row, uint32_t site)
+{
+    const struct report *report = grouping->report;
+    struct profile_weight weight = grouping->entry->weight;
+    struct report_sums *sums = &row->sums[grouping->event];
+    profile_weight_add(&sums->self, weight);
+    if (!sums->extras)
+        return;
+    unsigned mode = report->names->sites.items[site].location->cpu_mode;
+    sums->extras->mode_periods[mode < CPU_MODE_COUNT ? mode : CPU_MODE_UNKNOWN] += weight.period;
+    const uint64_t *weights = profile_context(report->profile, grouping->entry->key.context)->weights;
+    for (size_t i = 0; i < PROFILE_WEIGHT_COUNT; i++)
+        sums->extras->weights[i] += weights[i] * weight.count;
+    add_branch_totals(grouping, &sums->extras->branches);
+}
+
+/*
+ * Counts the entry towards the site's row, once however often the row recurs on its path. Returns
+ * the row, or NULL if the site is hidden.
+ */
+static inline struct report_row *visit(struct grouping *grouping, uint32_t site, uint16_t position,
+                                       bool is_self)
+{
+    uint32_t frame_class = classifier_classify_site(&grouping->classifier, site);
+    if (UNLIKELY(frame_class == HIDDEN_CLASS))
+        return NULL;
+    struct recent_row *recent = vector_at_grown(&grouping->recent, frame_class);
+    struct report_table *table = grouping->table;
+    if (recent->entry == grouping->entry_index + 1) {
+        if (grouping->keeps_members)
+            table->members.items[recent->member].outermost = position;
+        return recent->row;
+    }
+    if (recent->entry_class != grouping->entry_class)
+        switch_row(grouping, recent, frame_class, site);
+    recent->entry = grouping->entry_index + 1;
+    struct report_row *row = recent->row;
+    profile_weight_add(&row->sums[grouping->event].children, grouping->entry->weight);
+    if (grouping->keeps_members) {
+        vector_push(&table->members, (struct row_member){grouping->entry_index, row->last_member,
+                                                         position, position, is_self});
+        recent->member = row->last_member = (uint32_t)table->members.count - 1;
+    }
+    return row;
+}
+
+static void add_entry(struct grouping *grouping)
+{
+    const struct report *report = grouping->report;
+    const struct profile_entry *entry = grouping->entry;
+    struct path path = report->names->paths[entry->key.stack];
+    grouping->entry_class = classifier_classify_entry(&grouping->classifier, entry);
+    uint32_t site = report->mode == REPORT_BRANCHES ? names_own_site(report->names, entry->key.target)
+                                                    : report_site_of(report, entry);
+    struct report_row *row = visit(grouping, site, 0, true);
+    if (row) {
+        add_self(grouping, row, site);
+        row->depth = MAX(row->depth, (uint16_t)path.count);
+    }
+    bool from_root = report->call_order == CALL_ORDER_CALLER;
+    for (uint16_t i = 0; report->has_children && i < path.count; i++) {
+        row = visit(grouping, path.sites[i], i, false);
+        if (row)
+            row->depth = MAX(row->depth, (uint16_t)(from_root ? i + 1U : path.count - i));
+    }
+}
+
+void report_table_group(const struct report *report, struct report_table *table, unsigned level,
+                        row_list *rows)
+{
+    const struct profile *profile = report->profile;
+    struct grouping grouping = {
+        .report = report,
+        .table = table,
+        .keeps_members = level + 1 == table->layout.level_count &&
+                         (report->has_call_graphs || report->options.extra_fields & PROFILE_STACK),
+        .rows = rows,
+    };
+    classifier_init(&grouping.classifier, report, table, level);
+    vector_at_grown(&table->members, 0);
+    VECTOR_FOR_EACH (entry, &profile->entries) {
+        const struct event *event = profile_context(profile, entry->key.context)->event;
+        struct event_place place = report->places.items[event->index];
+        if (place.table != table || report_standing_of(report, entry) != ENTRY_SHOWN)
+            continue;
+        grouping.entry = entry;
+        grouping.entry_index = (uint32_t)(entry - profile->entries.items);
+        grouping.event = place.event;
+        add_entry(&grouping);
+    }
+    classifier_release(&grouping.classifier);
+    row_map_release(&grouping.displaced_rows);
+    vector_release(&grouping.recent);
+}

@@ -1,0 +1,2 @@
+#include "view/report/report.h"
+const struct report_key memory_keys[] = {{0}};
