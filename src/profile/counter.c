@@ -167,12 +167,12 @@ static void add_branches(struct profile_counter *counter, unsigned fields, uint3
 static void add_blocks(struct profile_counter *counter, uint32_t context,
                        const struct sample *sample)
 {
-    for (size_t i = 0; i + 1 < sample->branch_count; i++) {
+    for (size_t i = 0; i < sample->branch_count; i++) {
         uint64_t cycles = branch_entry_info(&sample->branches[i]).cycles;
-        struct profile_key key = {
-            context, sample->resolved_branches[i + 1].to, sample->resolved_branches[i].from,
-        };
-        if (cycles && !branch_is_blank(&sample->branches[i + 1]))
+        bool has_start = i + 1 < sample->branch_count && !branch_is_blank(&sample->branches[i + 1]);
+        struct profile_key key = {context, has_start ? sample->resolved_branches[i + 1].to : NO_LOCATION,
+                                  sample->resolved_branches[i].from};
+        if (cycles)
             add_weight(counter, key, sample->count, sample->count * cycles);
     }
 }

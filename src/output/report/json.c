@@ -1,6 +1,7 @@
 #include "output/report/json.h"
 
 #include "base/percent.h"
+#include "output/report/blocks.h"
 
 enum { DECIMALS = 4 };
 
@@ -108,7 +109,10 @@ static void put_table(struct writer *writer)
         json_end_object(json);
     }
     json_end_array(json);
-    put_rows(writer, writer->table->rows.items, writer->table->rows.count);
+    if (writer->report->mode == REPORT_BLOCKS)
+        blocks_json(json, writer->report, writer->table);
+    else
+        put_rows(writer, writer->table->rows.items, writer->table->rows.count);
     json_end_object(json);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/lock.h"
 #include "base/parallel.h"
+#include "output/report/blocks.h"
 #include "output/report/call_graph.h"
 #include "output/report/columns.h"
 
@@ -128,10 +129,13 @@ static void write_table(struct table_job *job, unsigned jobs)
 {
     const struct report_table *table = job->text.table;
     struct buffer *out = &job->workers[0].out;
-    if (!job->text.style->is_bare) {
+    bool is_bare = job->text.style->is_bare;
+    if (!is_bare)
         report_text_title(out, job->text.report, table);
+    if (job->text.report->mode == REPORT_BLOCKS)
+        blocks_text(out, job->text.report, table, is_bare);
+    else if (!is_bare)
         table_text_headings(out, &job->text);
-    }
     sequencer_submit(job->sequencer, job->first_piece++, out);
 
     job->rows.count = job->piece_ends.count = 0;

@@ -26,7 +26,7 @@ static bool join_twin(struct arrangement *arrangement, const struct event *event
 {
     struct report *report = arrangement->report;
     const char *common = core_event_common_name(event->name);
-    if (!common || !report->options.merges_core_types)
+    if (!common || report->options.keeps_core_types_apart)
         return false;
     bool added;
     struct text_id_map_entry *first = text_id_map_insert(&arrangement->first_twins, common, &added);
@@ -94,7 +94,7 @@ void report_arrange_events(struct report *report)
         vector_push(&report->places, (struct event_place){0});
     }
     VECTOR_FOR_EACH (event, events) {
-        if (has_samples[(*event)->index] || !report->options.skips_empty_events)
+        if (has_samples[(*event)->index] || report->options.shows_empty_events)
             place_event(&arrangement, *event);
     }
     VECTOR_FOR_EACH (table, &report->tables)

@@ -147,8 +147,7 @@ void report_table_group(const struct report *report, struct report_table *table,
     classifier_init(&grouping.classifier, report, table, level);
     vector_at_grown(&table->members, 0);
     VECTOR_FOR_EACH (entry, &profile->entries) {
-        const struct event *event = profile_context(profile, entry->key.context)->event;
-        struct event_place place = report->places.items[event->index];
+        struct event_place place = report_place_of(report, entry->key.context);
         if (place.table != table || report_standing_of(report, entry) != ENTRY_SHOWN)
             continue;
         grouping.entry = entry;

@@ -24,7 +24,7 @@ enum key_scope {
     KEY_OF_TARGET, /* the entry, with the site of its branch target or data address */
 };
 
-enum report_mode { REPORT_SAMPLES, REPORT_BRANCHES, REPORT_MEMORY };
+enum report_mode { REPORT_SAMPLES, REPORT_BRANCHES, REPORT_BLOCKS, REPORT_MEMORY };
 
 struct key_input {
     const struct report *report;

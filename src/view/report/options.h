@@ -1,4 +1,4 @@
-/* What a report is to show. All zeros but REPORT_OPTIONS_DEFAULT's fields gives perf's defaults. */
+/* What a report is to show. REPORT_OPTIONS_DEFAULT gives perf's defaults. */
 #pragma once
 
 #include "view/call_tree.h"
@@ -30,15 +30,15 @@ enum preference { PREFER_DEFAULT, PREFER_YES, PREFER_NO };
 struct report_options {
     const char *sort, *fields; /* as users type them, or NULL */
     struct call_graph_options call_graph;
-    bool children, inlines;
+    bool no_children, no_inline;
     bool shows_samples, shows_period, shows_cpu_modes;
     bool hierarchy;
     double percent_limit;
     bool relative_percentages; /* of what the filters leave */
 
     enum preference group, branch_stack;
-    bool branch_history, memory_mode;
-    bool merges_core_types, skips_empty_events;
+    bool branch_history, total_cycles, memory_mode;
+    bool keeps_core_types_apart, shows_empty_events;
     unsigned group_sort_index;
 
     bool hides_unresolved, excludes_other;
@@ -57,6 +57,5 @@ struct report_options {
 
 #define REPORT_OPTIONS_DEFAULT \
     { \
-        .call_graph = {.threshold = 0.5}, .children = true, .inlines = true, \
-        .merges_core_types = true, .skips_empty_events = true, .time_quantum = 100000000, \
+        .call_graph = {.threshold = 0.5}, .time_quantum = 100000000, \
     }

@@ -92,17 +92,19 @@ static struct error *choose_mode(struct report *report, const event_list *events
                                 recording->features[FEATURE_BRANCH_STACK].data);
     }
     bool history = has_branch_history(options);
-    if ((history || options->branch_stack == PREFER_YES) && !(sample_type & PERF_SAMPLE_BRANCH_STACK))
+    bool needs_branches = history || options->branch_stack == PREFER_YES || options->total_cycles;
+    if (needs_branches && !(sample_type & PERF_SAMPLE_BRANCH_STACK))
         return error_new("%s: has no branch stacks; record with -b, or decode a trace with "
                          "--itrace=i1000il", recording->name);
     if (options->memory_mode && !(sample_type & PERF_SAMPLE_DATA_SRC))
         return error_new("%s: has no memory accesses; record with -d -W", recording->name);
-    if (options->memory_mode && (history || options->branch_stack == PREFER_YES))
-        return error_new("--mem-mode shows no branches; leave out -b and --branch-history");
+    if (options->memory_mode && needs_branches)
+        return error_new("--mem-mode shows no branches; leave out the options about them");
     if (options->memory_mode)
         report->mode = REPORT_MEMORY;
-    else if (!history && options->branch_stack != PREFER_NO &&
-             (options->branch_stack == PREFER_YES || are_branches_wanted))
+    else if (options->total_cycles)
+        report->mode = REPORT_BLOCKS;
+    else if (!history && (needs_branches || (are_branches_wanted && !options->branch_stack)))
         report->mode = REPORT_BRANCHES;
     return NULL;
 }
@@ -110,8 +112,8 @@ static struct error *choose_mode(struct report *report, const event_list *events
 static void settle_options(struct report *report)
 {
     const struct report_options *options = &report->options;
-    bool stacks = report->has_stacks && report->mode != REPORT_BRANCHES;
-    report->has_children = stacks && options->children && report->mode == REPORT_SAMPLES &&
+    bool stacks = report->has_stacks && (report->mode == REPORT_SAMPLES || report->mode == REPORT_MEMORY);
+    report->has_children = stacks && !options->no_children && report->mode == REPORT_SAMPLES &&
                            !options->branch_history;
     report->has_call_graphs =
         (stacks || has_branch_history(options)) && options->call_graph.style != CALL_GRAPH_NONE;
@@ -137,6 +139,7 @@ static struct error *start(void *context, const event_list *events, struct sink_
     struct profile_options *counting = &report->profile->options;
     *counting = (struct profile_options){
         .unit = report->mode == REPORT_BRANCHES ? PROFILE_BRANCHES
+                : report->mode == REPORT_BLOCKS ? PROFILE_BLOCKS
                 : report->mode == REPORT_MEMORY ? PROFILE_ACCESSES
                 : has_branch_history(options)   ? PROFILE_BRANCH_HISTORY
                                                 : PROFILE_SAMPLES,
@@ -172,7 +175,7 @@ static struct error *name_profile(struct report *report, bool needs_source)
     /* A branch history has flags for each recorded frame, so its paths must keep exactly those. */
     bool plain = !has_branch_history(options);
     struct names_options naming = {
-        .inlines = plain && options->inlines,
+        .inlines = plain && !options->no_inline,
         .source_lines = needs_source || (report->has_call_graphs && key != CALL_KEY_FUNCTION),
         .hides_unnamed = plain && options->hides_unresolved,
         .ends_path = plain && callees.is_compiled ? pattern_matches : NULL,
@@ -194,10 +197,9 @@ static struct error *find_parents(struct report *report)
     return NULL;
 }
 
-static struct report_event *event_of(const struct report *report,
-                                     const struct profile_context *context)
+static struct report_event *event_of(const struct report *report, uint32_t context)
 {
-    struct event_place place = report->places.items[context->event->index];
+    struct event_place place = report_place_of(report, context);
     return place.table ? &place.table->events.items[place.event] : NULL;
 }
 
@@ -205,9 +207,9 @@ static void add_up_totals(struct report *report)
 {
     const struct profile *profile = report->profile;
     bool relative = report->options.relative_percentages;
-    bool counts_branches = report->mode == REPORT_BRANCHES;
+    bool counts_branches = report->mode == REPORT_BRANCHES || report->mode == REPORT_BLOCKS;
     VECTOR_FOR_EACH (entry, &profile->entries) {
-        struct report_event *event = event_of(report, profile_context(profile, entry->key.context));
+        struct report_event *event = event_of(report, entry->key.context);
         enum entry_standing standing = report_standing_of(report, entry);
         if (!event || standing == ENTRY_DROPPED || (relative && standing == ENTRY_FILTERED_OUT))
             continue;
@@ -216,7 +218,7 @@ static void add_up_totals(struct report *report)
     }
     for (uint32_t id = 0; counts_branches && id < profile->context_count; id++) {
         const struct profile_context *context = profile_context(profile, id);
-        struct report_event *event = event_of(report, context);
+        struct report_event *event = event_of(report, id);
         if (event && !(relative && context->is_filtered_out))
             event->samples += profile_context_samples(profile, id);
     }
@@ -228,7 +230,8 @@ struct error *report_build(struct report *report)
     profile_merge(report->profile);
     settle_options(report);
     report_arrange_events(report);
-    bool needs_source = false, needs_parents = report->options.excludes_other;
+    bool needs_source = report->mode == REPORT_BLOCKS;
+    bool needs_parents = report->options.excludes_other;
     VECTOR_FOR_EACH (table, &report->tables) {
         struct report_layout *layout = &(*table)->layout;
         TRY(report_layout_make(layout, report, (*table)->events.items[0].parts.items[0]));
@@ -241,7 +244,7 @@ struct error *report_build(struct report *report)
     if (needs_parents)
         TRY(find_parents(report));
     add_up_totals(report);
-    VECTOR_FOR_EACH (table, &report->tables)
-        report_table_fill(report, *table);
+    for (size_t i = 0; report->mode != REPORT_BLOCKS && i < report->tables.count; i++)
+        report_table_fill(report, report->tables.items[i]);
     return NULL;
 }

@@ -54,6 +54,11 @@ static inline bool report_has_own_fields(const struct report *report)
     return report->options.fields && report->options.fields[0] != '+';
 }
 
+static inline struct event_place report_place_of(const struct report *report, uint32_t context)
+{
+    return report->places.items[profile_context(report->profile, context)->event->index];
+}
+
 /* The first function on the entry's path that matches --parent, or NULL. */
 const struct function *report_parent_of(const struct report *report,
                                         const struct profile_entry *entry);

@@ -25,8 +25,7 @@ static struct call_path path_of_member(const struct report *report, const struct
 
 static size_t event_of_member(const struct report *report, const struct row_member *member)
 {
-    uint32_t context = report->profile->entries.items[member->entry].key.context;
-    return report->places.items[profile_context(report->profile, context)->event->index].event;
+    return report_place_of(report, report->profile->entries.items[member->entry].key.context).event;
 }
 
 void report_row_calls(const struct report *report, const struct report_table *table,

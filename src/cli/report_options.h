@@ -1,0 +1,11 @@
+/* The options of commands that show a report. */
+#pragma once
+
+#include "cli/options.h"
+#include "output/report/text.h"
+
+/* Fills a struct report_options, which should start as REPORT_OPTIONS_DEFAULT. */
+extern const struct option_spec report_view_options[];
+
+/* Fills a struct report_style; release its `widths`. */
+extern const struct option_spec report_style_options[];

@@ -1,0 +1,58 @@
+#include "view/report/blocks.h"
+
+#include "base/number.h"
+
+DEFINE_HASH_MAP(block_index_map, uint64_t, size_t, hash_u64, EQUAL_SCALARS)
+
+/* Between two branches, execution cannot go backwards or leave its function. */
+static bool is_straight(const struct site *start, const struct site *end)
+{
+    return start->location->object && start->location->object == end->location->object &&
+           start->symbol == end->symbol && start->location->offset <= end->location->offset;
+}
+
+static int compare_blocks(const void *first, const void *second)
+{
+    const struct block *a = first, *b = second;
+    int order = COMPARE(b->cycles, a->cycles);
+    if (!order)
+        order = object_compare(a->start->location->object, b->start->location->object);
+    if (!order)
+        order = COMPARE(a->start->location->offset, b->start->location->offset);
+    return order ? order : COMPARE(a->end->location->offset, b->end->location->offset);
+}
+
+struct block_table block_table_make(const struct report *report, const struct report_table *table)
+{
+    const struct names *names = report->names;
+    struct block_table result = {0};
+    CLEANUP(block_index_map_release) struct block_index_map indexes = {0};
+    VECTOR_FOR_EACH (entry, &report->profile->entries) {
+        struct event_place place = report_place_of(report, entry->key.context);
+        if (place.table != table || place.event)
+            continue;
+        result.cycles += entry->weight.period;
+        struct block block = {&names->sites.items[names_own_site(names, entry->key.location)],
+                              &names->sites.items[names_own_site(names, entry->key.target)]};
+        if (!is_straight(block.start, block.end) || report_standing_of(report, entry) != ENTRY_SHOWN)
+            continue;
+        bool added;
+        struct block_index_map_entry *index = block_index_map_insert(
+            &indexes, (uint64_t)entry->key.location << 32 | entry->key.target, &added);
+        if (added) {
+            index->value = result.blocks.count;
+            vector_push(&result.blocks, block);
+        }
+        result.blocks.items[index->value].count += entry->weight.count;
+        result.blocks.items[index->value].cycles += entry->weight.period;
+    }
+    vector_sort(&result.blocks, compare_blocks);
+    VECTOR_FOR_EACH (block, &result.blocks)
+        result.average_cycles += block_average_cycles(block);
+    return result;
+}
+
+void block_table_release(struct block_table *blocks)
+{
+    vector_release(&blocks->blocks);
+}
