@@ -66,7 +66,8 @@ static struct error *set_call_graph(void *target, const char *argument)
         else
             return error_new("'%s' is none of: graph, fractal, flat, folded, none; a threshold in "
                              "percent, then a print limit; caller, callee; function, address, "
-                             "srcline; branch; percent, period, count", *word);
+                             "srcline; branch; percent, period, count",
+                             *word);
     }
     return NULL;
 }

@@ -157,7 +157,11 @@ static void add_branches(struct profile_counter *counter, unsigned fields, uint3
     for (size_t i = 0; i < sample->branch_count; i++) {
         struct resolved_branch ends = sample->resolved_branches[i];
         struct profile_key key = {
-            context, ends.from, ends.to, EMPTY_STACK, (uint32_t)sample->branches[i].flags & kept_bits,
+            context,
+            ends.from,
+            ends.to,
+            EMPTY_STACK,
+            (uint32_t)sample->branches[i].flags & kept_bits,
         };
         add_weight(counter, key, sample->count, sample->count);
     }
@@ -170,7 +174,8 @@ static void add_blocks(struct profile_counter *counter, uint32_t context,
     for (size_t i = 0; i < sample->branch_count; i++) {
         uint64_t cycles = branch_entry_info(&sample->branches[i]).cycles;
         bool has_start = i + 1 < sample->branch_count && !branch_is_blank(&sample->branches[i + 1]);
-        struct profile_key key = {context, has_start ? sample->resolved_branches[i + 1].to : NO_LOCATION,
+        struct profile_key key = {context,
+                                  has_start ? sample->resolved_branches[i + 1].to : NO_LOCATION,
                                   sample->resolved_branches[i].from};
         if (cycles)
             add_weight(counter, key, sample->count, sample->count * cycles);

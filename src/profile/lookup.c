@@ -45,7 +45,8 @@ void lookup_in_parallel(const struct location_table *locations, const uint8_t *n
 {
     AUTO_VECTOR VECTOR(location_list) by_object = {0};
     for (location_id id = 1; id < limit; id++) {
-        const struct object *object = needs[id] ? location_table_get(locations, id)->key.object : NULL;
+        const struct object *object =
+            needs[id] ? location_table_get(locations, id)->key.object : NULL;
         if (object) {
             location_list *list = vector_at_grown(&by_object, object_index(object));
             vector_push(list, id);

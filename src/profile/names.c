@@ -82,7 +82,8 @@ static uint8_t *find_uses(const struct profile *profile, location_id limit,
     uint8_t of_entry = LOOKUP_SYMBOL | (options->source_lines ? LOOKUP_SOURCE : 0);
     uint8_t of_frame = of_entry | (options->inlines ? LOOKUP_SOURCE : 0);
     VECTOR_FOR_EACH (entry, &profile->entries) {
-        if (profile_context(profile, entry->key.context)->is_filtered_out && !options->hides_unnamed)
+        if (profile_context(profile, entry->key.context)->is_filtered_out &&
+            !options->hides_unnamed)
             continue;
         uses[entry->key.location] |= of_entry;
         uses[entry->key.target] |= of_entry;
@@ -140,7 +141,8 @@ struct names *names_new(const struct profile *profile, const struct location_tab
     add_sites(&naming, ARENA_NEW(&names->arena, struct location), 0);
     for (location_id id = 1; id < limit; id++) {
         if (uses[id])
-            names->of_location[id] = add_sites(&naming, location_table_get(locations, id), uses[id]);
+            names->of_location[id] =
+                add_sites(&naming, location_table_get(locations, id), uses[id]);
     }
     expand_stacks(&naming, profile);
     function_map_release(&naming.function_ids);

@@ -50,7 +50,8 @@ static void count_sample(void *profile, struct sink_worker *worker, const struct
 
 struct sink profile_sink(struct profile *profile)
 {
-    return (struct sink){.context = profile, .needs = profile_needs(profile), .sample = count_sample};
+    return (struct sink){
+        .context = profile, .needs = profile_needs(profile), .sample = count_sample};
 }
 
 void profile_merge(struct profile *profile)

@@ -57,10 +57,12 @@ static int compare_groups(const void *first, const void *second, void *context)
     const struct group *a = *(struct group *const *)first, *b = *(struct group *const *)second;
     const struct call_labels *labels = context;
     const struct names *names = labels->names;
-    const struct site *site_a = &names->sites.items[a->site], *site_b = &names->sites.items[b->site];
+    const struct site *site_a = &names->sites.items[a->site],
+                      *site_b = &names->sites.items[b->site];
     int order = COMPARE(b->total.period, a->total.period);
     if (!order)
-        order = function_compare(names_function_at(names, a->site), names_function_at(names, b->site));
+        order =
+            function_compare(names_function_at(names, a->site), names_function_at(names, b->site));
     if (!order && labels->key == CALL_KEY_ADDRESS)
         order = COMPARE(site_a->location->offset, site_b->location->offset);
     if (!order)
@@ -104,8 +106,9 @@ static void add_children(struct call_tree *tree, uint32_t parent, const struct c
     VECTOR_FOR_EACH (shown, &scratch->shown) {
         struct group *group = *shown;
         group->next_place = place;
-        vector_push(&tree->nodes,
-                    (struct call_node){.site = group->site, .parent = parent, .total = group->total});
+        vector_push(
+            &tree->nodes,
+            (struct call_node){.site = group->site, .parent = parent, .total = group->total});
         vector_push(&scratch->ranges, (struct path_range){start + place, group->path_count});
         place += group->path_count;
     }

@@ -67,8 +67,8 @@ struct call_threshold {
 
 /* A zeroed tree is empty. One tree can be built many times over, which reuses its memory. */
 struct call_tree {
-    VECTOR(struct call_path) paths;  /* the input; building uses it up */
-    VECTOR(struct call_node) nodes;  /* the root, which stands for no frame, comes first */
+    VECTOR(struct call_path) paths; /* the input; building uses it up */
+    VECTOR(struct call_node) nodes; /* the root, which stands for no frame, comes first */
     struct call_tree_scratch *scratch;
 };
 

@@ -78,7 +78,8 @@ void blocks_json(struct json *json, const struct report *report, const struct re
         json_begin_object(json, NULL);
         json_string(json, "range", format_range(&range, report, block));
         json_string(json, "dso", object_short_name(block->start->location->object));
-        json_string(json, "symbol", block->start->symbol ? symbol_name(block->start->symbol) : NULL);
+        json_string(json, "symbol",
+                    block->start->symbol ? symbol_name(block->start->symbol) : NULL);
         json_real(json, "overhead", percent, 4);
         json_unsigned(json, "cycles", block->cycles);
         json_unsigned(json, "count", block->count);

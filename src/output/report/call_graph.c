@@ -188,7 +188,10 @@ void call_graph_text(struct buffer *out, const struct report *report,
                      const struct report_table *table, const struct call_tree *tree)
 {
     struct printer printer = {
-        out, &report->options.call_graph, &report->labels, tree->nodes.items,
+        out,
+        &report->options.call_graph,
+        &report->labels,
+        tree->nodes.items,
         table->events.items[0].period,
     };
     if (printer.options->style == CALL_GRAPH_FLAT || printer.options->style == CALL_GRAPH_FOLDED)

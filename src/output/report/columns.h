@@ -18,7 +18,8 @@ struct table_text table_text_make(const struct report *report, const struct repo
 void table_text_headings(struct buffer *out, const struct table_text *text);
 
 /* One line, with its newline. */
-void table_text_row(struct buffer *out, const struct table_text *text, const struct report_row *row);
+void table_text_row(struct buffer *out, const struct table_text *text,
+                    const struct report_row *row);
 
 /* In a hierarchy: the line that stands for a row's children when --percent-limit hides them all. */
 void table_text_hidden_children(struct buffer *out, const struct table_text *text,

@@ -29,7 +29,8 @@ struct table_job {
 void report_text_preamble(struct buffer *out, const struct report *report)
 {
     if (report->tables.count) {
-        LAYOUT_FOR_EACH (column, &report->tables.items[0]->layout) {
+        LAYOUT_FOR_EACH(column, &report->tables.items[0]->layout)
+        {
             if (!column->only_value)
                 continue;
             buffer_format(out, "# %s: ", column->name);

@@ -5,7 +5,7 @@
 #include "view/report/report.h"
 
 struct report_style {
-    const char *separator; /* between columns, in place of spaces; or NULL */
+    const char *separator;   /* between columns, in place of spaces; or NULL */
     VECTOR(unsigned) widths; /* of the columns from the left; 0 or absent: as needed */
     bool is_bare;            /* only the rows, without comment lines */
     bool has_color;

@@ -34,7 +34,8 @@ struct block_table block_table_make(const struct report *report, const struct re
         result.cycles += entry->weight.period;
         struct block block = {&names->sites.items[names_own_site(names, entry->key.location)],
                               &names->sites.items[names_own_site(names, entry->key.target)]};
-        if (!is_straight(block.start, block.end) || report_standing_of(report, entry) != ENTRY_SHOWN)
+        if (!is_straight(block.start, block.end) ||
+            report_standing_of(report, entry) != ENTRY_SHOWN)
             continue;
         bool added;
         struct block_index_map_entry *index = block_index_map_insert(

@@ -15,7 +15,8 @@ void classifier_init(struct classifier *classifier, const struct report *report,
         .class_of_site = NEW_ARRAY(uint32_t, report->names->sites.count),
         .class_of_context = NEW_ARRAY(uint32_t, report->profile->context_count),
     };
-    LAYOUT_FOR_EACH (column, &table->layout) {
+    LAYOUT_FOR_EACH(column, &table->layout)
+    {
         classifier->has_entry_keys |= column->key && (column->key->scope == KEY_OF_ENTRY ||
                                                       column->key->scope == KEY_OF_TARGET);
     }
@@ -43,7 +44,8 @@ static const struct cell *find_cell(struct classifier *classifier, struct report
     draft.length = (uint32_t)classifier->text.size;
 
     bool added;
-    struct cell_set_entry *known = cell_set_insert(&classifier->cells[column->cell], &draft, &added);
+    struct cell_set_entry *known =
+        cell_set_insert(&classifier->cells[column->cell], &draft, &added);
     if (added) {
         struct arena *arena = &classifier->table->arena;
         draft.text = arena_text(arena, draft.text, draft.length);
@@ -68,15 +70,17 @@ uint32_t classifier_classify_entry(struct classifier *classifier, const struct p
                               entry};
     const struct cell *cells[LAYOUT_MOST_COLUMNS];
     size_t count = 0;
-    LAYOUT_FOR_EACH (column, &classifier->table->layout) {
+    LAYOUT_FOR_EACH(column, &classifier->table->layout)
+    {
         if (!is_in_use(classifier, column) || column->key->scope == KEY_OF_FRAME)
             continue;
         bool of_target = column->key->scope == KEY_OF_TARGET;
-        input.site = names_own_site(report->names, of_target ? entry->key.target : entry->key.location);
+        input.site =
+            names_own_site(report->names, of_target ? entry->key.target : entry->key.location);
         cells[count++] = find_cell(classifier, column, input);
     }
-    return *class = FIRST_CLASS + blob_table_intern(&classifier->entry_classes, cells,
-                                                    count * sizeof *cells);
+    return *class = FIRST_CLASS +
+                    blob_table_intern(&classifier->entry_classes, cells, count * sizeof *cells);
 }
 
 uint32_t classifier_classify_new_site(struct classifier *classifier, uint32_t site)
@@ -89,7 +93,8 @@ uint32_t classifier_classify_new_site(struct classifier *classifier, uint32_t si
 
     const struct cell *cells[LAYOUT_MOST_COLUMNS];
     size_t count = 0;
-    LAYOUT_FOR_EACH (column, &classifier->table->layout) {
+    LAYOUT_FOR_EACH(column, &classifier->table->layout)
+    {
         if (!is_in_use(classifier, column) || column->key->scope != KEY_OF_FRAME)
             continue;
         cells[count++] = find_cell(classifier, column, (struct key_input){report, .site = site});
@@ -98,7 +103,8 @@ uint32_t classifier_classify_new_site(struct classifier *classifier, uint32_t si
             column->width = MAX(column->width, (unsigned)NAMELESS_BINARY_WIDTH);
     }
     return classifier->class_of_site[site] =
-               FIRST_CLASS + blob_table_intern(&classifier->frame_classes, cells, count * sizeof *cells);
+               FIRST_CLASS +
+               blob_table_intern(&classifier->frame_classes, cells, count * sizeof *cells);
 }
 
 static const struct cell *const *cells_of(const struct blob_table *classes, uint32_t class)
@@ -114,7 +120,8 @@ const struct cell *const *classifier_join(struct classifier *classifier, uint32_
     const struct cell *const *of_frame = cells_of(&classifier->frame_classes, frame_class);
     const struct cell **cells =
         ARENA_NEW_ARRAY(&classifier->table->arena, const struct cell *, layout->key_count + 1);
-    LAYOUT_FOR_EACH (column, layout) {
+    LAYOUT_FOR_EACH(column, layout)
+    {
         if (is_in_use(classifier, column))
             cells[column->cell] = column->key->scope == KEY_OF_FRAME ? *of_frame++ : *of_entry++;
     }

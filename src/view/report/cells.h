@@ -1,7 +1,7 @@
 /*
  * Works out and interns a table's cells. Some keys look at an entry and the others at a frame; the
- * cells of either sort form a *class*, and a row is a pair of classes. So the work for each frame of
- * each stack is two array look-ups, however many keys there are.
+ * cells of either sort form a *class*, and a row is a pair of classes. So the work for each frame
+ * of each stack is two array look-ups, however many keys there are.
  */
 #pragma once
 
@@ -28,7 +28,8 @@ void classifier_init(struct classifier *classifier, const struct report *report,
                      struct report_table *table, unsigned level);
 void classifier_release(struct classifier *classifier);
 
-uint32_t classifier_classify_entry(struct classifier *classifier, const struct profile_entry *entry);
+uint32_t classifier_classify_entry(struct classifier *classifier,
+                                   const struct profile_entry *entry);
 uint32_t classifier_classify_new_site(struct classifier *classifier, uint32_t site);
 
 /* HIDDEN_CLASS if --symbol-filter rejects it. */

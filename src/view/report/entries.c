@@ -7,7 +7,8 @@ const struct function *report_parent_of(const struct report *report,
     const struct names *names = report->names;
     struct path path = names->paths[entry->key.stack];
     for (uint32_t i = 0; i < path.count; i++) {
-        uint32_t site = path.sites[report->call_order == CALL_ORDER_CALLEE ? i : path.count - 1 - i];
+        uint32_t site =
+            path.sites[report->call_order == CALL_ORDER_CALLEE ? i : path.count - 1 - i];
         if (report->is_parent.items[names->sites.items[site].function])
             return names_function_at(names, site);
     }

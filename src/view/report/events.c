@@ -86,7 +86,8 @@ void report_arrange_events(struct report *report)
     const struct profile *profile = report->profile;
     AUTO_FREE bool *has_samples = NEW_ARRAY(bool, events->count);
     for (uint32_t id = 0; id < profile->context_count; id++)
-        has_samples[profile_context(profile, id)->event->index] |= profile_context_samples(profile, id) > 0;
+        has_samples[profile_context(profile, id)->event->index] |=
+            profile_context_samples(profile, id) > 0;
 
     struct arrangement arrangement = {report};
     VECTOR_FOR_EACH (event, events) {

@@ -76,7 +76,8 @@ static void add_self(const struct grouping *grouping, struct report_row *row, ui
         return;
     unsigned mode = report->names->sites.items[site].location->cpu_mode;
     sums->extras->mode_periods[mode < CPU_MODE_COUNT ? mode : CPU_MODE_UNKNOWN] += weight.period;
-    const uint64_t *weights = profile_context(report->profile, grouping->entry->key.context)->weights;
+    const uint64_t *weights =
+        profile_context(report->profile, grouping->entry->key.context)->weights;
     for (size_t i = 0; i < PROFILE_WEIGHT_COUNT; i++)
         sums->extras->weights[i] += weights[i] * weight.count;
     add_branch_totals(grouping, &sums->extras->branches);
@@ -118,8 +119,9 @@ static void add_entry(struct grouping *grouping)
     const struct profile_entry *entry = grouping->entry;
     struct path path = report->names->paths[entry->key.stack];
     grouping->entry_class = classifier_classify_entry(&grouping->classifier, entry);
-    uint32_t site = report->mode == REPORT_BRANCHES ? names_own_site(report->names, entry->key.target)
-                                                    : report_site_of(report, entry);
+    uint32_t site = report->mode == REPORT_BRANCHES
+                        ? names_own_site(report->names, entry->key.target)
+                        : report_site_of(report, entry);
     struct report_row *row = visit(grouping, site, 0, true);
     if (row) {
         add_self(grouping, row, site);

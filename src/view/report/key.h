@@ -41,11 +41,11 @@ struct report_key {
     void (*describe)(const struct key_input *input, struct buffer *text, struct cell *cell);
     unsigned fields; /* enum profile_field */
     unsigned least_width;
-    unsigned index;         /* for a `describe` that serves several keys */
-    bool needs_source;      /* site.source */
-    bool is_ragged;         /* as the last column, it is not padded */
-    bool is_right_aligned;  /* as a tracepoint's fields are */
-    bool is_summed_weight;  /* it shows its weight, ~rank, times the row's samples */
+    unsigned index;        /* for a `describe` that serves several keys */
+    bool needs_source;     /* site.source */
+    bool is_ragged;        /* as the last column, it is not padded */
+    bool is_right_aligned; /* as a tracepoint's fields are */
+    bool is_summed_weight; /* it shows its weight, ~rank, times the row's samples */
 };
 
 /* Each ends with a zeroed key. */

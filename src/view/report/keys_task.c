@@ -29,7 +29,8 @@ static void describe_comm_without_digits(const struct key_input *input, struct b
 static void describe_thread(const struct key_input *input, struct buffer *text, struct cell *cell)
 {
     const struct profile_context *context = input->context;
-    struct thread_id thread = {context->pid, input->column->key->index ? context->pid : context->tid};
+    struct thread_id thread = {context->pid,
+                               input->column->key->index ? context->pid : context->tid};
     struct task task = timeline_find(input->report->session->timeline, thread, LAST_MOMENT).task;
     buffer_signed(text, thread.tid, 7);
     buffer_char(text, ':');

@@ -9,9 +9,9 @@ struct report_column {
     const struct report_metric *metric;
     const struct report_key *key;
     const char *name, *header;
-    unsigned cell;  /* with a key: its place in a row's cells */
-    unsigned level; /* with a key: its depth in a hierarchy; otherwise 0 */
-    unsigned width; /* with a key: that of its widest cell, once the table is built */
+    unsigned cell;          /* with a key: its place in a row's cells */
+    unsigned level;         /* with a key: its depth in a hierarchy; otherwise 0 */
+    unsigned width;         /* with a key: that of its widest cell, once the table is built */
     const char *only_value; /* the single value that a filter leaves it; else NULL */
     bool is_hidden;
 };

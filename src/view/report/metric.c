@@ -3,7 +3,6 @@
 #include "base/number.h"
 #include "base/percent.h"
 
-
 static struct quotient self_period(const struct report_sums *sums, unsigned index)
 {
     return (struct quotient){sums->self.period, 1};
@@ -57,7 +56,7 @@ static struct quotient average_cycles(const struct report_sums *sums, unsigned i
 #define HISTORY(name, header, form, read) \
     { \
         "callchain_branch_" name, NULL, header, form, 0, read, .needs_extras = true, \
-                                                                     .is_left_aligned = true \
+                                                               .is_left_aligned = true \
     }
 
 static const struct report_metric metrics[] = {

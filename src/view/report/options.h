@@ -42,7 +42,7 @@ struct report_options {
     unsigned group_sort_index;
 
     bool hides_unresolved, excludes_other;
-    const char *symbol_filter;          /* a part of the name */
+    const char *symbol_filter;           /* a part of the name */
     const char *parent, *ignore_callees; /* regular expressions */
 
     bool full_source_path, nanoseconds, raw_trace, verbose;

@@ -95,7 +95,8 @@ static struct error *choose_mode(struct report *report, const event_list *events
     bool needs_branches = history || options->branch_stack == PREFER_YES || options->total_cycles;
     if (needs_branches && !(sample_type & PERF_SAMPLE_BRANCH_STACK))
         return error_new("%s: has no branch stacks; record with -b, or decode a trace with "
-                         "--itrace=i1000il", recording->name);
+                         "--itrace=i1000il",
+                         recording->name);
     if (options->memory_mode && !(sample_type & PERF_SAMPLE_DATA_SRC))
         return error_new("%s: has no memory accesses; record with -d -W", recording->name);
     if (options->memory_mode && needs_branches)
@@ -112,14 +113,15 @@ static struct error *choose_mode(struct report *report, const event_list *events
 static void settle_options(struct report *report)
 {
     const struct report_options *options = &report->options;
-    bool stacks = report->has_stacks && (report->mode == REPORT_SAMPLES || report->mode == REPORT_MEMORY);
+    bool stacks =
+        report->has_stacks && (report->mode == REPORT_SAMPLES || report->mode == REPORT_MEMORY);
     report->has_children = stacks && !options->no_children && report->mode == REPORT_SAMPLES &&
                            !options->branch_history;
     report->has_call_graphs =
         (stacks || has_branch_history(options)) && options->call_graph.style != CALL_GRAPH_NONE;
-    report->call_order = options->call_graph.order    ? options->call_graph.order
-                         : report->has_children ? CALL_ORDER_CALLER
-                                                      : CALL_ORDER_CALLEE;
+    report->call_order = options->call_graph.order ? options->call_graph.order
+                         : report->has_children    ? CALL_ORDER_CALLER
+                                                   : CALL_ORDER_CALLEE;
 }
 
 static unsigned fields_wanted(const struct report *report, const struct report_layout *layout)
@@ -182,8 +184,9 @@ static struct error *name_profile(struct report *report, bool needs_source)
         .context = &callees,
     };
     report->names = names_new(report->profile, report->session->locations, &naming);
-    report->labels = call_labels_make(report->names, report->has_call_graphs ? key : CALL_KEY_FUNCTION,
-                                      options->full_source_path);
+    report->labels =
+        call_labels_make(report->names, report->has_call_graphs ? key : CALL_KEY_FUNCTION,
+                         options->full_source_path);
     return NULL;
 }
 

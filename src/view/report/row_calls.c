@@ -15,11 +15,12 @@ static struct call_path path_of_member(const struct report *report, const struct
     } else if (calls == ROW_CALLEES_AND_OWN_PATHS && member->is_self) {
         path = call_path_from_root(whole, entry->weight);
     } else {
-        path = call_path_from_root((struct path){whole.sites, member->outermost + 1U}, entry->weight);
+        path =
+            call_path_from_root((struct path){whole.sites, member->outermost + 1U}, entry->weight);
     }
     if (report->profile->options.unit == PROFILE_BRANCH_HISTORY)
-        path.branch =
-            profile_stack(report->profile, entry->key.branch).locations + (path.first - whole.sites);
+        path.branch = profile_stack(report->profile, entry->key.branch).locations +
+                      (path.first - whole.sites);
     return path;
 }
 

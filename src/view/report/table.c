@@ -59,7 +59,8 @@ static void sort_rows(const struct report *report, const struct report_table *ta
 static int compare_cells(const struct report_layout *layout, unsigned level,
                          const struct report_row *a, const struct report_row *b)
 {
-    LAYOUT_FOR_EACH (column, layout) {
+    LAYOUT_FOR_EACH(column, layout)
+    {
         int order = column->key && column->level <= level
                         ? cell_compare(a->cells[column->cell], b->cells[column->cell])
                         : 0;

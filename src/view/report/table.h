@@ -10,7 +10,7 @@ struct report_row {
     uint32_t site;        /* one of those that the row's frames are at */
     uint32_t last_member; /* see struct row_member */
     uint16_t level;
-    uint16_t depth;             /* of its call graph; it breaks ties */
+    uint16_t depth;            /* of its call graph; it breaks ties */
     struct report_sums sums[]; /* one for each of the table's events */
 };
 
