@@ -36,7 +36,6 @@ libraries = [
   cc.find_library('iberty'),
   cc.find_library('m'),
   cc.find_library('opencsd_c_api'),
-  cc.find_library('pfm'),
 ]
 
 # Files are found by folder; the Makefile configures again when the list changes.

@@ -3,37 +3,7 @@
 #include <inttypes.h>
 #include <linux/hw_breakpoint.h>
 
-static const char *const hardware_names[] = {
-    "cycles",
-    "instructions",
-    "cache-references",
-    "cache-misses",
-    "branches",
-    "branch-misses",
-    "bus-cycles",
-    "stalled-cycles-frontend",
-    "stalled-cycles-backend",
-    "ref-cycles",
-};
-
-static const char *const software_names[] = {
-    "cpu-clock",        "task-clock",   "page-faults",  "context-switches",
-    "cpu-migrations",   "minor-faults", "major-faults", "alignment-faults",
-    "emulation-faults", "dummy",        "bpf-output",   "cgroup-switches",
-};
-
-static void add_cache_name(struct buffer *name, uint64_t config)
-{
-    static const char *const caches[] = {"L1-dcache", "L1-icache", "LLC", "dTLB",
-                                         "iTLB",      "branch",    "node"};
-    static const char *const operations[][2] = {
-        {"loads", "load-misses"}, {"stores", "store-misses"}, {"prefetches", "prefetch-misses"}};
-    uint8_t cache = config & 0xff, operation = config >> 8 & 0xff, result = config >> 16 & 0xff;
-    if (cache < ARRAY_COUNT(caches) && operation < ARRAY_COUNT(operations) && result < 2)
-        buffer_format(name, "%s-%s", caches[cache], operations[operation][result]);
-    else
-        buffer_text(name, "invalid-cache");
-}
+#include "sample/generic_event.h"
 
 static void add_modifiers(struct buffer *name, const struct event_attr *attr)
 {
@@ -53,19 +23,15 @@ static void add_modifiers(struct buffer *name, const struct event_attr *attr)
 
 void event_name_from_attr(struct buffer *name, const struct event_attr *attr)
 {
-    /* The upper half of a generic hardware event's config chooses among core types. */
-    uint32_t generic = (uint32_t)attr->config;
     switch (attr->type) {
     case PERF_TYPE_HARDWARE:
-        buffer_text(name, generic < ARRAY_COUNT(hardware_names) ? hardware_names[generic]
-                                                                : "unknown-hardware");
-        break;
     case PERF_TYPE_SOFTWARE:
-        buffer_text(name, generic < ARRAY_COUNT(software_names) ? software_names[generic]
-                                                                : "unknown-software");
-        break;
     case PERF_TYPE_HW_CACHE:
-        add_cache_name(name, generic);
+        /* The upper half of a generic event's config chooses among core types. */
+        if (!generic_event_name(attr->type, (uint32_t)attr->config, name))
+            buffer_text(name, attr->type == PERF_TYPE_HARDWARE   ? "unknown-hardware"
+                              : attr->type == PERF_TYPE_SOFTWARE ? "unknown-software"
+                                                                 : "invalid-cache");
         break;
     case PERF_TYPE_RAW:
         buffer_format(name, "raw 0x%" PRIx64, attr->config);
