@@ -19,7 +19,7 @@ struct debug_search {
 
 static bool is_finished(const struct debug_search *search)
 {
-    return search->best && elf_file_has_dwarf(search->best);
+    return search->best && search->best->has_debug_info;
 }
 
 static bool belongs(const struct debug_search *search, const struct elf_file *file)
@@ -39,7 +39,8 @@ static void try_path(struct debug_search *search, const char *path)
     if (!file)
         return;
     bool adds_something =
-        elf_file_has_dwarf(file) || (!search->best && elf_file_section_of_type(file, SHT_SYMTAB));
+        file->has_debug_info ||
+        (!search->best && (file->has_dwarf || elf_file_section_of_type(file, SHT_SYMTAB)));
     if (adds_something && belongs(search, file)) {
         log_verbose("%s: using %s", search->object->name, path);
         elf_file_free(search->best);

@@ -52,6 +52,10 @@ static void read_sections(struct elf_file *file, Elf *elf)
         names = file->sections.items[names_index].bytes;
     VECTOR_FOR_EACH (section, &file->sections)
         section->name = elf_string(names, section->header.sh_name);
+    file->has_debug_info =
+        elf_file_section(file, ".debug_info") || elf_file_section(file, ".zdebug_info");
+    file->has_dwarf = file->has_debug_info || elf_file_section(file, ".debug_frame") ||
+                      elf_file_section(file, ".debug_line");
     const struct elf_section *note = elf_file_section(file, ".note.gnu.build-id");
     if (!note)
         note = elf_file_section_of_type(file, SHT_NOTE);
@@ -157,11 +161,6 @@ const struct elf_section *elf_file_linked_section(const struct elf_file *file,
 {
     size_t index = section->header.sh_link;
     return index && index < file->sections.count ? &file->sections.items[index] : NULL;
-}
-
-bool elf_file_has_dwarf(const struct elf_file *file)
-{
-    return elf_file_section(file, ".debug_info") || elf_file_section(file, ".zdebug_info");
 }
 
 /* Linkers put each segment at the next offset that is aligned as its address is. */

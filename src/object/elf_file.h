@@ -27,6 +27,8 @@ struct elf_file {
     GElf_Ehdr header;
     struct machine machine;
     bool swap, is_64_bit;
+    bool has_dwarf;      /* of any kind, if only unwind or line tables */
+    bool has_debug_info; /* the section that describes functions */
     struct build_id build_id;
     VECTOR(GElf_Phdr) segments; /* the loadable ones */
     VECTOR(struct elf_section) sections;
@@ -50,8 +52,6 @@ const struct elf_section *elf_file_section_of_type(const struct elf_file *file, 
 /* The section that `section` links to, or NULL. */
 const struct elf_section *elf_file_linked_section(const struct elf_file *file,
                                                   const struct elf_section *section);
-
-bool elf_file_has_dwarf(const struct elf_file *file);
 
 /* Gives a debug file's segments the offsets that they had in its binary, which is not at hand. */
 void elf_file_infer_offsets(struct elf_file *file);

@@ -70,7 +70,7 @@ const struct elf_file *object_open_binary(struct object *object)
 const struct elf_file *object_open_debug_file(struct object *object)
 {
     const struct elf_file *binary = object_open_binary(object);
-    if (binary ? elf_file_has_dwarf(binary) : object->kind != OBJECT_FILE || object->is_superseded)
+    if (binary ? binary->has_debug_info : object->kind != OBJECT_FILE || object->is_superseded)
         return binary;
     if (once_begin(&object->debug_once)) {
         object->debug = search_debug_file(object, binary);
@@ -85,7 +85,7 @@ const struct elf_file *object_open_debug_file(struct object *object)
 
 static struct object_file describe(const struct elf_file *file)
 {
-    return file ? (struct object_file){file->bytes, file->path} : (struct object_file){0};
+    return file ? (struct object_file){file->bytes, file->path, file} : (struct object_file){0};
 }
 
 struct object_file object_binary(struct object *object)
@@ -96,7 +96,22 @@ struct object_file object_binary(struct object *object)
 struct object_file object_debug_file(struct object *object)
 {
     const struct elf_file *file = object_open_debug_file(object);
-    return describe(file && elf_file_has_dwarf(file) ? file : NULL);
+    if (!file || !file->has_dwarf)
+        file = object_open_binary(object);
+    return describe(file && file->has_dwarf ? file : NULL);
+}
+
+const struct elf_file *object_elf(struct object *object)
+{
+    return object_open_binary(object);
+}
+
+const struct elf_file *object_symbols_elf(struct object *object)
+{
+    const struct elf_file *file = object_open_binary(object);
+    if (!file || !elf_file_section_of_type(file, SHT_SYMTAB))
+        file = object_open_debug_file(object);
+    return file && elf_file_section_of_type(file, SHT_SYMTAB) ? file : NULL;
 }
 
 const struct elf_file *object_layout(struct object *object)

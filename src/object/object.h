@@ -68,9 +68,14 @@ bool object_is_data(struct object *object, uint64_t offset, uint64_t *end);
 struct object_file {
     struct span bytes; /* empty if there is none */
     const char *path;
+    const struct elf_file *elf; /* NULL if there is none; a module's is laid out as it was loaded */
 };
 struct object_file object_binary(struct object *object);
 struct object_file object_debug_file(struct object *object); /* the one with DWARF; may be both */
+
+/* The binary, and whichever of the two files has the full symbol table. NULL if there is none. */
+const struct elf_file *object_elf(struct object *object);
+const struct elf_file *object_symbols_elf(struct object *object);
 
 /* A symbol's address is its identity. NULL where there is none. */
 const struct symbol *object_find_symbol(struct object *object, uint64_t offset);
@@ -91,6 +96,12 @@ const char *symbol_linkage_name(const struct symbol *symbol);
 const char *object_demangle(struct object *object, const char *linkage_name);
 
 /* What a higher layer derives from an object: made once, by the first caller, and freed with it. */
-enum object_slot { OBJECT_SLOT_UNWIND, OBJECT_SLOT_SOURCE, OBJECT_SLOT_CODE, OBJECT_SLOT_COUNT };
+enum object_slot {
+    OBJECT_SLOT_UNWIND,
+    OBJECT_SLOT_SOURCE,
+    OBJECT_SLOT_CODE,
+    OBJECT_SLOT_DATA,
+    OBJECT_SLOT_COUNT
+};
 void *object_attachment(struct object *object, enum object_slot slot,
                         void *(*make)(struct object *object), void (*destroy)(void *attachment));

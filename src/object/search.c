@@ -170,6 +170,11 @@ struct elf_file *search_binary(struct object *object)
         file = search_caches(object, CACHED_BINARY);
     if (!file && object->build_id.size)
         file = search_process_root(object, path);
+    if (!file && object->build_id.size && store->options.extra_file) {
+        struct build_id id = file_build_id(store->options.extra_file);
+        if (build_id_equal(&id, &object->build_id))
+            file = search_path(object, store->options.extra_file, true);
+    }
     return file;
 }
 

@@ -12,6 +12,7 @@ struct object_store;
 struct object_store_options {
     const char *symfs; /* "DIR" or "DIR,flat" */
     const char *build_id_directory, *vmlinux, *kallsyms;
+    const char *extra_file;      /* serves wherever its build ID was recorded */
     const char *debuginfod_urls; /* NULL: never ask a server; "": those in DEBUGINFOD_URLS */
     bool keep_mangled, demangle_kernel, ignore_vmlinux;
 };
