@@ -4,12 +4,16 @@
 #include <string.h>
 #include <unistd.h>
 
+void memory_exhausted(void)
+{
+    fputs("perch: out of memory; narrow the work with filters or raise the limit\n", stderr);
+    _exit(EXIT_FAILURE);
+}
+
 static void *checked(void *memory)
 {
-    if (!memory) {
-        fputs("perch: out of memory; narrow the work with filters or raise the limit\n", stderr);
-        _exit(EXIT_FAILURE);
-    }
+    if (!memory)
+        memory_exhausted();
     return memory;
 }
 
@@ -20,7 +24,7 @@ void *memory_zeroed(size_t count, size_t size, size_t alignment)
         return checked(calloc(count, size));
     size_t total;
     if (__builtin_mul_overflow(count, size, &total))
-        return checked(NULL);
+        memory_exhausted();
     return memset(checked(aligned_alloc(alignment, total)), 0, total);
 }
 

@@ -42,6 +42,7 @@
 NEVER_NULL void *memory_zeroed(size_t count, size_t size, size_t alignment);
 NEVER_NULL void *memory_resize(void *memory, size_t count, size_t size);
 NEVER_NULL void *memory_copy(const void *memory, size_t size);
+_Noreturn void memory_exhausted(void);
 
 static inline void memory_free_at(void *pointer)
 {

@@ -44,8 +44,8 @@ void delivery_record_at(struct delivery *delivery, unsigned number, const struct
 /* Hands on what the sink wrote during a batch. False if the run should stop. */
 bool delivery_end_batch(struct delivery *delivery, unsigned number, uint64_t batch);
 
-/* The time of the next stored sample or record that the sink wants, or NO_TIME. */
-uint64_t session_next_time(struct delivery *delivery);
+/* When the next stored sample or record that the sink wants is due, or LAST_MOMENT. */
+struct moment session_next_moment(struct delivery *delivery);
 
-/* Delivers the stored ones up to and including `time`. Call it while no worker runs. */
-void session_deliver_until(struct delivery *delivery, uint64_t time);
+/* Delivers the stored ones up to and including `limit`. Call it while no worker runs. */
+void session_deliver_until(struct delivery *delivery, struct moment limit);

@@ -130,8 +130,8 @@ static void deliver_run(struct record_source *source, unsigned number, const str
     }
 }
 
-static bool take_batch(struct record_source *source, struct source_worker *worker, uint64_t limit,
-                       uint64_t *batch_number)
+static bool take_batch(struct record_source *source, struct source_worker *worker,
+                       struct moment limit, uint64_t *batch_number)
 {
     LOCK_SCOPE(&source->mutex);
     if (source->is_stopped || !run_queue_take(&source->queue, limit, &worker->batch))
@@ -148,7 +148,7 @@ static bool take_batch(struct record_source *source, struct source_worker *worke
     return true;
 }
 
-void record_source_work(struct record_source *source, unsigned number, uint64_t limit)
+void record_source_work(struct record_source *source, unsigned number, struct moment limit)
 {
     struct source_worker *worker = &source->workers[number];
     if (!worker->scratch)
@@ -161,9 +161,9 @@ void record_source_work(struct record_source *source, unsigned number, uint64_t 
     }
 }
 
-uint64_t record_source_next_time(const struct record_source *source)
+struct moment record_source_next_moment(const struct record_source *source)
 {
-    return source->is_stopped ? NO_TIME : run_queue_next_time(&source->queue);
+    return source->is_stopped ? LAST_MOMENT : run_queue_next_moment(&source->queue);
 }
 
 struct backlog record_source_backlog(const struct record_source *source)

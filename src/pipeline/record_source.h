@@ -13,9 +13,9 @@ void record_source_add(struct record_source *source, run_list *runs);
 
 /* Delivers batches as worker `number` until nothing up to `limit` is left. Workers call this
  * together. */
-void record_source_work(struct record_source *source, unsigned number, uint64_t limit);
+void record_source_work(struct record_source *source, unsigned number, struct moment limit);
 
-uint64_t record_source_next_time(const struct record_source *source);
+struct moment record_source_next_moment(const struct record_source *source);
 struct backlog record_source_backlog(const struct record_source *source);
 
 /* Whether the sink's output has failed, so that reading on is pointless. */

@@ -42,15 +42,16 @@ static void settle_top(struct run_queue *queue)
     *place = moved;
 }
 
-uint64_t run_queue_next_time(const struct run_queue *queue)
+struct moment run_queue_next_moment(const struct run_queue *queue)
 {
     if (!queue->heap.count)
-        return NO_TIME;
-    return queue->merges_by_time ? queue->heap.items->first.time : queue->heap.items->last_time;
+        return LAST_MOMENT;
+    const struct run *top = queue->heap.items;
+    return queue->merges_by_time ? top->first : (struct moment){top->last_time, top->first.order};
 }
 
 /* Moves the top run past the records that come before every other run's; returns their number. */
-static size_t advance_top(struct run_queue *queue, uint64_t limit, size_t most)
+static size_t advance_top(struct run_queue *queue, struct moment limit, size_t most)
 {
     struct run *top = queue->heap.items;
     const struct run *rival = earlier_child(queue, 0);
@@ -67,16 +68,16 @@ static size_t advance_top(struct run_queue *queue, uint64_t limit, size_t most)
             break;
         if (top->has_own_times)
             top->first.time = record_clock_time(queue->clock, top->at);
-    } while (count < most && top->first.time <= limit &&
+    } while (count < most && !moment_is_before(limit, top->first) &&
              (!rival || moment_is_before(top->first, rival->first)));
     return count;
 }
 
-bool run_queue_take(struct run_queue *queue, uint64_t limit, run_list *batch)
+bool run_queue_take(struct run_queue *queue, struct moment limit, run_list *batch)
 {
     size_t room = queue->merges_by_time ? BATCH_RECORDS : BATCH_BYTES;
     batch->count = 0;
-    while (room && queue->heap.count && run_queue_next_time(queue) <= limit) {
+    while (room && queue->heap.count && !moment_is_before(limit, run_queue_next_moment(queue))) {
         struct run *top = queue->heap.items, *piece = vector_push(batch, *top);
         if (queue->merges_by_time) {
             room -= advance_top(queue, limit, room);

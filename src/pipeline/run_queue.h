@@ -11,11 +11,11 @@ struct run_queue {
 
 void run_queue_push(struct run_queue *queue, struct run run);
 
-/* The time that must have been reached before the next batch can be taken; NO_TIME if empty. */
-uint64_t run_queue_next_time(const struct run_queue *queue);
+/* What must have been reached before the next batch can be taken; LAST_MOMENT if there is none. */
+struct moment run_queue_next_moment(const struct run_queue *queue);
 
 /* Fills `batch` with the next pieces of runs, none later than `limit`. False if there are none. */
-bool run_queue_take(struct run_queue *queue, uint64_t limit, run_list *batch);
+bool run_queue_take(struct run_queue *queue, struct moment limit, run_list *batch);
 
 /* What the waiting runs still need: their oldest block and their earliest time. */
 struct backlog {

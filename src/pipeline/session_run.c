@@ -51,7 +51,7 @@ static struct error *take_in_record(struct session *session, size_t index, bool 
     else if (!is_first_window || index >= private->noted_in_header)
         TRY(header_apply_record(session->recording, &record));
     if (is_first_window && private->scanner.has_trace)
-        TRY(trace_source_note_record(private->trace, &record));
+        TRY(trace_source_note_record(private->trace, &record, noted->when));
     return NULL;
 }
 
@@ -83,7 +83,7 @@ static void run_stage_task(void *context, unsigned thread, size_t index)
         stage->scan_error = scanner_read_window(&private->scanner, &private->window);
     else
         record_source_work(private->records, (unsigned)index - (stage->scans && index > 1),
-                           stage->limit);
+                           LAST_MOMENT_AT(stage->limit));
 }
 
 static struct error *run_stage(struct delivery *delivery, uint64_t limit, bool scans)
@@ -93,15 +93,15 @@ static struct error *run_stage(struct delivery *delivery, uint64_t limit, bool s
     return stage.scan_error;
 }
 
-uint64_t session_next_time(struct delivery *delivery)
+struct moment session_next_moment(struct delivery *delivery)
 {
-    return record_source_next_time(delivery->session->private->records);
+    return record_source_next_moment(delivery->session->private->records);
 }
 
-void session_deliver_until(struct delivery *delivery, uint64_t time)
+void session_deliver_until(struct delivery *delivery, struct moment limit)
 {
     /* These stretches are short, so starting threads for each would cost more than it saves. */
-    record_source_work(delivery->session->private->records, 0, time);
+    record_source_work(delivery->session->private->records, 0, limit);
 }
 
 static void release_delivered(struct session *session, uint64_t limit)

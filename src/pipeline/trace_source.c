@@ -24,7 +24,8 @@ void trace_source_free(struct trace_source *source)
     free(source);
 }
 
-struct error *trace_source_note_record(struct trace_source *source, const struct record *record)
+struct error *trace_source_note_record(struct trace_source *source, const struct record *record,
+                                       struct moment when)
 {
     source->has_trace |= record->type == RECORD_AUXTRACE_INFO;
     return NULL;

@@ -19,7 +19,8 @@ struct trace_source *trace_source_new(void);
 void trace_source_free(struct trace_source *source);
 
 /* Gets, in file order, every record that is not a sample. */
-struct error *trace_source_note_record(struct trace_source *source, const struct record *record);
+struct error *trace_source_note_record(struct trace_source *source, const struct record *record,
+                                       struct moment when);
 
 /*
  * Once the timeline is complete and before a sink starts: checks --itrace, and adds the events

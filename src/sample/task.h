@@ -15,7 +15,8 @@ struct address_space;
 
 struct task {
     int32_t pid, tid;
-    const char *comm; /* interned and printable, so pointers compare; ":TID" if unknown */
+    const char *comm;          /* interned and printable, so pointers compare; ":TID" if unknown */
+    const char *eventual_comm; /* the same, but for an unknown one the first name it gets later */
     const struct address_space *user_space, *kernel_space;
     /* Until an exec is over, the saved user registers still point into the old program. */
     const struct address_space *space_before_exec;

@@ -210,6 +210,22 @@ static struct space_version space_at(const struct process *process, struct momen
     return version ? *version : (struct space_version){0};
 }
 
+/* A thread is named in the change that announces it or in the next, or else never. */
+static const char *first_name_after(const struct timeline *timeline, struct task task,
+                                    struct moment when)
+{
+    const struct thread_map_entry *thread = thread_map_find(&timeline->threads, task.tid);
+    if (!thread)
+        return NULL;
+    const thread_history *history = &thread->value;
+    size_t next =
+        PARTITION_POINT(i, history->count, !moment_is_before(when, history->items[i].from));
+    for (size_t i = next; i < history->count && i <= next + 1; i++)
+        if (history->items[i].comm)
+            return history->items[i].pid == task.pid ? history->items[i].comm : NULL;
+    return NULL;
+}
+
 struct task_span timeline_find(struct timeline *timeline, struct thread_id id, struct moment when)
 {
     struct task_span span = {.task = {id.pid, id.tid}, .until = LAST_MOMENT};
@@ -230,6 +246,8 @@ struct task_span timeline_find(struct timeline *timeline, struct thread_id id, s
         char placeholder[16];
         snprintf(placeholder, sizeof placeholder, ":%d", id.tid);
         span.task.comm = intern_comm(timeline, placeholder);
+        span.task.eventual_comm = first_name_after(timeline, span.task, when);
     }
+    span.task.eventual_comm = span.task.eventual_comm ?: span.task.comm;
     return span;
 }
