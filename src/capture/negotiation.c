@@ -6,24 +6,20 @@
 
 #include "base/log.h"
 #include "sample/attr_size.h"
+#include "sample/branch_filter.h"
 
 enum { MOST_PRECISE = 3 };
 
-/* The filters that analysis can apply to a recording of all branches. */
-enum {
-    BRANCH_TYPE_FILTERS = PERF_SAMPLE_BRANCH_ANY_CALL | PERF_SAMPLE_BRANCH_ANY_RETURN |
-                          PERF_SAMPLE_BRANCH_IND_CALL | PERF_SAMPLE_BRANCH_COND |
-                          PERF_SAMPLE_BRANCH_IND_JUMP | PERF_SAMPLE_BRANCH_CALL,
-};
-
 /* What a recording can do without: first what some PMUs lack, then what older kernels do. */
 enum concession {
+    WITHOUT_GUESTS,
     WITHOUT_GUEST_EXCLUSION,
     WITHOUT_LOST_COUNTS,
     WITHOUT_BUILD_IDS,
     WITHOUT_KERNEL_SYMBOLS,
     WITHOUT_HARDWARE_INDEX,
     WITHOUT_WEIGHT_STRUCT,
+    WITHOUT_INHERITED_READS,
     WITHOUT_BRANCH_FILTER,
     WITHOUT_BRANCH_TYPES,
     CONCESSION_COUNT,
@@ -34,6 +30,9 @@ static void concede(struct selected_event *event, enum concession concession, ui
     struct event_attr *attr = &event->attr;
     uint64_t *filter = &attr->branch_sample_type;
     switch (concession) {
+    case WITHOUT_GUESTS:
+        attr->exclude_guest |= !event->has_guest_modifier;
+        break;
     case WITHOUT_GUEST_EXCLUSION:
         if (!event->has_guest_modifier)
             attr->exclude_guest = attr->exclude_host = 0;
@@ -54,10 +53,13 @@ static void concede(struct selected_event *event, enum concession concession, ui
         if (attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT)
             attr->sample_type ^= PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_WEIGHT;
         break;
+    case WITHOUT_INHERITED_READS:
+        if (attr->sample_type & PERF_SAMPLE_READ)
+            attr->inherit = 0;
+        break;
     case WITHOUT_BRANCH_FILTER:
-        if ((*filter & BRANCH_TYPE_FILTERS) && !(*filter & PERF_SAMPLE_BRANCH_CALL_STACK))
-            *filter = (*filter & ~(uint64_t)BRANCH_TYPE_FILTERS) | PERF_SAMPLE_BRANCH_ANY |
-                      PERF_SAMPLE_BRANCH_TYPE_SAVE;
+        if (branch_filter_defer(attr))
+            *filter |= PERF_SAMPLE_BRANCH_TYPE_SAVE;
         break;
     default: /* only takes back the types that the previous concession asked for */
         if (!(asked_filter & PERF_SAMPLE_BRANCH_TYPE_SAVE))
@@ -198,9 +200,11 @@ static void note_changes(const struct negotiation *negotiation, const struct eve
         event->is_limited_to_user = true;
         event_selection_mark_name(negotiation->set->selection, event->selected, 'u');
     }
-    if ((wanted->branch_sample_type & ~attr->branch_sample_type & BRANCH_TYPE_FILTERS) &&
-        !(wanted->branch_sample_type & PERF_SAMPLE_BRANCH_ANY)) {
-        event->refused_branch_filter = wanted->branch_sample_type;
+    if (wanted->inherit && !attr->inherit && event->leader == event)
+        log_warning("%s: new threads and child processes are left out, because reading counters in "
+                    "their samples needs Linux 6.12",
+                    event->selected->name);
+    if (branch_filter_deferred(attr)) {
         log_warning("%s: this processor cannot filter branches by that type, so all are recorded; "
                     "perch applies the filter when it reads the recording",
                     event->selected->name);

@@ -24,7 +24,6 @@ struct open_event {
     const struct open_event *leader;             /* as opened: itself if it leads or is alone */
     int refusal; /* with `skips_unsupported`, the errno value that left it unopened; else 0 */
     bool is_limited_to_user;        /* the kernel would not let it count kernel code */
-    uint64_t refused_branch_filter; /* the branch_sample_type asked for, if "any" replaced it */
 };
 
 struct open_options {

@@ -1,6 +1,7 @@
 #include "capture/signals.h"
 
 #include <errno.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -58,6 +59,8 @@ void signals_die_by(int number)
     sigset_t set;
     sigemptyset(&set);
     sigaddset(&set, number);
+    /* It was the workload that crashed, and its core file must not be replaced by perch's. */
+    prctl(PR_SET_DUMPABLE, 0);
     signal(number, SIG_DFL);
     pthread_sigmask(SIG_UNBLOCK, &set, NULL);
     raise(number);

@@ -75,6 +75,9 @@ bool procfs_read_thread(const char *root, int32_t tid, struct procfs_thread *thr
     char *after_real_uid;
     strtoul(status_field(status, "\nUid:"), &after_real_uid, 10);
     thread->uid = (uint32_t)strtoul(after_real_uid, NULL, 10);
+    thread->own_pid = thread->pid;
+    for (char *at = (char *)status_field(status, "\nNStgid:"); *at == '\t';)
+        thread->own_pid = (int32_t)strtol(at + 1, &at, 10);
     read_name(status, thread->comm);
     return thread->pid > 0;
 }
@@ -97,6 +100,14 @@ bool procfs_parse_mapping(struct span line, struct procfs_mapping *mapping)
     mapping->is_shared = access[3] == 's';
     mapping->path = (struct span){line.data + length, line.size - (size_t)length};
     return true;
+}
+
+char *procfs_mapped_file(const char *root, int32_t pid, const char *path, uint64_t start,
+                         uint64_t end)
+{
+    if (text_ends_with(path, " (deleted)"))
+        return text_format("%s/%d/map_files/%" PRIx64 "-%" PRIx64, root, pid, start, end);
+    return text_format("%s/%d/root%s", root, pid, path);
 }
 
 long procfs_setting(const char *root, const char *name, long otherwise)

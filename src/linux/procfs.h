@@ -14,6 +14,7 @@ enum { PROCFS_COMM_SIZE = 16 };
 struct procfs_thread {
     char comm[PROCFS_COMM_SIZE];
     int32_t pid, parent_pid;
+    int32_t own_pid; /* as the process sees it, in its own pid namespace */
     uint32_t uid; /* the effective one */
     bool is_zombie;
     bool has_memory; /* kernel threads and zombies have none */
@@ -32,6 +33,10 @@ struct procfs_mapping {
 
 /* Parses a line of /proc/PID/maps. */
 bool procfs_parse_mapping(struct span line, struct procfs_mapping *mapping);
+
+/* A path to a file that the process has mapped, even in a container or deleted. free() it. */
+char *procfs_mapped_file(const char *root, int32_t pid, const char *path, uint64_t start,
+                         uint64_t end);
 
 /* A number under /proc/sys/kernel, such as "perf_event_paranoid"; `otherwise` if it is absent. */
 long procfs_setting(const char *root, const char *name, long otherwise);
