@@ -23,7 +23,7 @@ struct open_event {
     VECTOR(struct event_descriptor) descriptors; /* by CPU, then thread; none for tool events */
     const struct open_event *leader;             /* as opened: itself if it leads or is alone */
     int refusal; /* with `skips_unsupported`, the errno value that left it unopened; else 0 */
-    bool is_limited_to_user;        /* the kernel would not let it count kernel code */
+    bool is_limited_to_user; /* the kernel would not let it count kernel code */
 };
 
 struct open_options {

@@ -15,7 +15,7 @@ struct procfs_thread {
     char comm[PROCFS_COMM_SIZE];
     int32_t pid, parent_pid;
     int32_t own_pid; /* as the process sees it, in its own pid namespace */
-    uint32_t uid; /* the effective one */
+    uint32_t uid;    /* the effective one */
     bool is_zombie;
     bool has_memory; /* kernel threads and zombies have none */
 };

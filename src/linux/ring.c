@@ -17,7 +17,8 @@ int ring_map(struct ring *ring, const struct kernel *kernel, int fd, size_t size
     int result =
         kernel->operations->map(kernel->context, fd, 0, page_size() + size, !overwrites, &memory);
     if (result == 0)
-        *ring = (struct ring){kernel, fd, memory, {(uint8_t *)memory + page_size(), size, overwrites}};
+        *ring =
+            (struct ring){kernel, fd, memory, {(uint8_t *)memory + page_size(), size, overwrites}};
     return -result;
 }
 

@@ -90,7 +90,8 @@ void encode_ksymbol(struct encoder encoder, const struct ksymbol_record *ksymbol
 void encode_build_id(struct encoder encoder, const struct recorded_build_id *build_id)
 {
     enum { MISC_HAS_SIZE = 1 << 15 };
-    size_t start = encode_record_begin(encoder, RECORD_BUILD_ID, build_id->cpu_mode | MISC_HAS_SIZE);
+    size_t start =
+        encode_record_begin(encoder, RECORD_BUILD_ID, build_id->cpu_mode | MISC_HAS_SIZE);
     encode_u32(encoder, (uint32_t)build_id->pid);
     buffer_append(encoder.out, build_id->id.bytes, BUILD_ID_MOST_BYTES);
     buffer_append(encoder.out, (uint8_t[4]){build_id->id.size}, 4);

@@ -35,8 +35,9 @@ static struct error *write_failure(const struct writer *writer)
 static struct error *write_buffer(const struct writer *writer, uint64_t offset,
                                   const struct buffer *bytes)
 {
-    return write_at(writer, offset, bytes->data, bytes->size) == bytes->size ? NULL
-                                                                             : write_failure(writer);
+    return write_at(writer, offset, bytes->data, bytes->size) == bytes->size
+               ? NULL
+               : write_failure(writer);
 }
 
 static bool is_listed(const struct writer *writer, unsigned feature, enum seal seal)

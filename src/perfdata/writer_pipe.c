@@ -5,8 +5,11 @@
 
 enum { WORD = sizeof(uint64_t), PIPE_HEADER_SIZE = 16, EVENT_UPDATE_NAME = 2 };
 
-/* perf 6.1 stops at a feature that it does not know, and takes this one for the end of them. */
-enum { END_OF_FEATURES = FEATURE_PMU_CAPABILITIES + 1 };
+/*
+ * perf 6.1 stops at a later feature. No empty one marks the end, as in perf's own pipes, because
+ * each version expects another number for it.
+ */
+enum { LAST_PIPE_FEATURE = FEATURE_PMU_CAPABILITIES };
 
 struct error *pipe_format_append(struct writer *writer, struct span records)
 {
@@ -22,7 +25,8 @@ static bool encode_attr_record(struct encoder encoder, const struct event *event
     return encode_record_end(encoder, start);
 }
 
-static bool encode_feature_record(struct encoder encoder, unsigned feature, const struct buffer *body)
+static bool encode_feature_record(struct encoder encoder, unsigned feature,
+                                  const struct buffer *body)
 {
     size_t start = encode_record_begin(encoder, RECORD_FEATURE, 0);
     encode_u64(encoder, feature);
@@ -61,7 +65,8 @@ static void encode_build_ids(struct encoder encoder, struct written_feature *fea
     while (feature->has_changed && cursor_remaining(&entries)) {
         cursor_skip(&entries, sizeof(uint32_t));
         uint16_t misc = cursor_u16(&entries);
-        struct span body = cursor_take(&entries, cursor_u16(&entries) - (uint64_t)RECORD_HEADER_SIZE);
+        struct span body =
+            cursor_take(&entries, cursor_u16(&entries) - (uint64_t)RECORD_HEADER_SIZE);
         if (entries.failed)
             break;
         size_t start = encode_record_begin(encoder, RECORD_BUILD_ID, misc);
@@ -83,12 +88,11 @@ struct error *pipe_format_start(struct writer *writer, const event_list *events)
                              "to a file, or watch fewer threads",
                              writer->options.name, (*event)->name, (*event)->ids.count);
     /* A feature that does not fit in a record is left out; only the names have another way. */
-    for (unsigned i = FEATURE_HOSTNAME; i < END_OF_FEATURES; i++)
+    for (unsigned i = FEATURE_HOSTNAME; i <= LAST_PIPE_FEATURE; i++)
         if (writer->features[i].is_present && i != FEATURE_AUXTRACE &&
             !encode_feature_record(encoder, i, &writer->features[i].body) &&
             i == FEATURE_EVENT_DESCRIPTION)
             encode_names(encoder, events);
-    encode_feature_record(encoder, END_OF_FEATURES, &(struct buffer){0});
     if (writer->features[FEATURE_TRACING_DATA].is_present)
         encode_tracing_data(encoder, &writer->features[FEATURE_TRACING_DATA].body);
     encode_build_ids(encoder, &writer->features[FEATURE_BUILD_ID]);

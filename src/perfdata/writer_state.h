@@ -25,8 +25,8 @@ struct writer {
 
     /* Only for a file. Its data ends at `totals.bytes`. */
     uint64_t attr_size, attrs_offset, attrs_size, data_offset;
-    bool is_sealed;                /* the header tells of the data and the features */
-    VECTOR(uint64_t) trace_index;  /* each AUXTRACE record's offset, then its size */
+    bool is_sealed;               /* the header tells of the data and the features */
+    VECTOR(uint64_t) trace_index; /* each AUXTRACE record's offset, then its size */
 };
 
 static inline struct encoder writer_encoder(const struct writer *writer, struct buffer *out)

@@ -52,7 +52,8 @@ static struct error *find_in_file(const struct elf_file *file, const char *name,
         GElf_Sym symbol = elf_file_symbol(file, table, i);
         uint64_t address = symbol.st_value & ~thumb_bit;
         const GElf_Phdr *segment = elf_file_segment_at_address(file, address);
-        if (!symbol.st_shndx || !segment || !text_equal(elf_string(names->bytes, symbol.st_name), name))
+        if (!symbol.st_shndx || !segment ||
+            !text_equal(elf_string(names->bytes, symbol.st_name), name))
             continue;
         uint64_t offset = address - segment->p_vaddr + segment->p_offset;
         if (range->end && range->start != offset)

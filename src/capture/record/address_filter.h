@@ -10,8 +10,8 @@
 /*
  * Rewrites the event's filter, if it has one. Each of its parts, with commas or spaces between, is
  *     filter|start|stop|tracestop START [/ SIZE] [@ FILE]
- * START is a number, a symbol, or * for all of the file's code. SIZE is a number, or the symbol with
- * which the range ends. Without a file, the code is the kernel's.
+ * START is a number, a symbol, or * for all of the file's code. SIZE is a number, or the symbol
+ * with which the range ends. Without a file, the code is the kernel's.
  */
 struct error *address_filter_resolve(const struct kernel *kernel, struct event_selection *selection,
                                      struct selected_event *event);

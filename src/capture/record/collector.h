@@ -28,7 +28,8 @@ struct error *collector_add(struct collector *collector, const struct buffer *re
 struct error *collector_take_records(struct collector *collector, struct ring_slot *slot);
 
 /* Takes the new trace, or its last `most` bytes. */
-struct error *collector_take_trace(struct collector *collector, struct ring_slot *slot, size_t most);
+struct error *collector_take_trace(struct collector *collector, struct ring_slot *slot,
+                                   size_t most);
 
 /*
  * Writes what is staged. `ends_round` says that every ring has been emptied, which lets a reader

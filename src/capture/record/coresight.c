@@ -64,8 +64,8 @@ bool coresight_has_timestamps(const struct selected_event *event, const struct t
 static bool traces_context_of_el1(const struct selected_event *event)
 {
     struct pmu_format format;
-    return is_on(event, pmu_find_format(event->pmu, "contextid1", &format) ? "contextid1"
-                                                                           : "contextid");
+    return is_on(event,
+                 pmu_find_format(event->pmu, "contextid1", &format) ? "contextid1" : "contextid");
 }
 
 static struct error *choose_sink(struct selected_event *event)
@@ -143,8 +143,9 @@ static uint64_t etm4_configuration(const struct selected_event *event)
 static uint64_t etm3_control(const struct selected_event *event)
 {
     enum { FOUR_BYTE_CONTEXT = 3 << 14 };
-    return (uint64_t)is_on(event, "cycacc") << 12 | traces_context_of_el1(event) * FOUR_BYTE_CONTEXT |
-           is_on(event, "timestamp") << 28 | is_on(event, "retstack") << 29;
+    return (uint64_t)is_on(event, "cycacc") << 12 |
+           traces_context_of_el1(event) * FOUR_BYTE_CONTEXT | is_on(event, "timestamp") << 28 |
+           is_on(event, "retstack") << 29;
 }
 
 static void encode_unit(struct encoder encoder, const struct selected_event *event, int cpu,
@@ -154,9 +155,15 @@ static void encode_unit(struct encoder encoder, const struct selected_event *eve
     uint64_t trace_id = FIRST_TRACE_ID + 2 * (uint64_t)cpu;
     uint64_t source = (uint64_t)unit->timestamp_source;
     uint64_t etm3[] = {etm3_control(event), trace_id, unit->code_extension, unit->identity};
-    uint64_t etm4[] = {etm4_configuration(event), trace_id, unit->idr0, unit->idr1, unit->idr2,
-                       unit->idr8, unit->authentication,
-                       unit->kind == UNIT_ETE ? unit->architecture : source, source};
+    uint64_t etm4[] = {etm4_configuration(event),
+                       trace_id,
+                       unit->idr0,
+                       unit->idr1,
+                       unit->idr2,
+                       unit->idr8,
+                       unit->authentication,
+                       unit->kind == UNIT_ETE ? unit->architecture : source,
+                       source};
     size_t count = unit->kind == UNIT_ETM3 ? ARRAY_COUNT(etm3)
                                            : ARRAY_COUNT(etm4) - (unit->kind == UNIT_ETM4) -
                                                  !unit->has_timestamp_source;

@@ -128,9 +128,9 @@ static void describe_cgroup(const struct existing *existing, const char *path, c
 void existing_describe_cgroups(const struct existing *existing)
 {
     AUTO_FREE char *mount = procfs_cgroup_mount(existing->kernel->procfs);
-    FTS *walk = mount ? fts_open((char *[]){mount, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT,
-                                 NULL)
-                      : NULL;
+    FTS *walk =
+        mount ? fts_open((char *[]){mount, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL)
+              : NULL;
     if (!walk)
         return;
     for (const FTSENT *entry; (entry = fts_read(walk));)

@@ -29,7 +29,8 @@ bool kernel_find_symbol(const struct kernel *kernel, const char *name, struct ke
             break;
         }
         const char *symbol = rest + MIN(strlen(rest), strlen(" T "));
-        if (!range->start && text_starts_with(symbol, name) && strchr("\t\n", symbol[strlen(name)])) {
+        if (!range->start && text_starts_with(symbol, name) &&
+            strchr("\t\n", symbol[strlen(name)])) {
             if (!address)
                 break;
             *range = (struct kernel_range){address, address + 1};

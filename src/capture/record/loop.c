@@ -29,8 +29,8 @@ static struct error *set_sampling(struct loop *loop, bool enabled, const char *n
     bool is_known = false;
     VECTOR_FOR_EACH (event, &set->events) {
         bool only_tracks = event == recorder->tracker && event != set->events.items;
-        if (only_tracks || (*name ? !text_starts_with(event->selected->name, name)
-                                  : event->leader != event))
+        if (only_tracks ||
+            (*name ? !text_starts_with(event->selected->name, name) : event->leader != event))
             continue;
         TRY(open_event_enable(set, event, enabled));
         is_known = true;
@@ -185,7 +185,8 @@ static struct error *wait_for_work(struct loop *loop, uint64_t timeout)
     bool has_threads = false;
     for (size_t i = 0; i < recorder->rings.slots.count; i++) {
         struct ring_slot *slot = &recorder->rings.slots.items[i];
-        slot->hung_up += (loop->polled.items[POLL_FIRST_RING + i].revents & (POLLHUP | POLLERR)) != 0;
+        slot->hung_up +=
+            (loop->polled.items[POLL_FIRST_RING + i].revents & (POLLHUP | POLLERR)) != 0;
         has_threads |= ring_slot_poll_fd(slot) >= 0;
     }
     /* A workload sheds its events when it runs a set-user-ID program, but is still waited for. */
@@ -225,7 +226,8 @@ static struct error *run_until_done(struct loop *loop)
         check_sizes(loop);
         if (loop->is_done)
             return NULL;
-        TRY(loop->wants_switch ? switch_output(loop) : writer_checkpoint(recorder->collector.writer));
+        TRY(loop->wants_switch ? switch_output(loop)
+                               : writer_checkpoint(recorder->collector.writer));
     }
 }
 

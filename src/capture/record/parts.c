@@ -20,7 +20,8 @@ static struct error *add_features(struct recorder *recorder, struct writer *writ
 {
     struct event_selection *selection = recorder->selection;
     const struct event_attr *first = &selection->events.items[0].attr;
-    host_features_add(writer, recorder->kernel, &selection->catalog, recorder->options.command_line);
+    host_features_add(writer, recorder->kernel, &selection->catalog,
+                      recorder->options.command_line);
     if (first->use_clockid)
         host_features_add_clock(writer, first->clockid);
     if (recorder->trace)

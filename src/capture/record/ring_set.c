@@ -162,10 +162,10 @@ struct error *ring_set_map(struct ring_set *set, const struct open_events *event
 
     VECTOR_FOR_EACH (slot, &set->slots) {
         VECTOR_FOR_EACH (fd, &slot->fds) {
-            int result = *fd == owner_of(slot) ? 0
-                                               : kernel_control(events->kernel, *fd,
-                                                                PERF_EVENT_IOC_SET_OUTPUT,
-                                                                (uintptr_t)owner_of(slot));
+            int result = *fd == owner_of(slot)
+                             ? 0
+                             : kernel_control(events->kernel, *fd, PERF_EVENT_IOC_SET_OUTPUT,
+                                              (uintptr_t)owner_of(slot));
             if (result < 0)
                 return error_system(-result, "these events cannot share a buffer");
         }

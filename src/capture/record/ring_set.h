@@ -12,9 +12,9 @@ struct ring_slot {
     uint32_t index;   /* the place of its CPU or thread, as ID_INDEX and AUXTRACE records give it */
     int32_t cpu, tid; /* -1: any */
     bool overwrites;
-    int trace_fd;     /* the descriptor that fills the AUX area, or -1 */
-    VECTOR(int) fds;  /* all that write to it */
-    size_t hung_up;   /* how many leading ones belong to threads that have ended */
+    int trace_fd;    /* the descriptor that fills the AUX area, or -1 */
+    VECTOR(int) fds; /* all that write to it */
+    size_t hung_up;  /* how many leading ones belong to threads that have ended */
 };
 
 struct ring_set {

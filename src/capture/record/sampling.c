@@ -26,7 +26,8 @@ static struct error *choose_frequency(struct plan *plan, const struct kernel *ke
 {
     const struct sampling_options *options = plan->options;
     const char *text = options->frequency;
-    uint64_t most = (uint64_t)procfs_setting(kernel->procfs, "perf_event_max_sample_rate", INT32_MAX);
+    uint64_t most =
+        (uint64_t)procfs_setting(kernel->procfs, "perf_event_max_sample_rate", INT32_MAX);
     plan->frequency = DEFAULT_FREQUENCY;
     if (text && options->period)
         return error_new("-F and -c exclude each other; choose a frequency or a period");
@@ -39,8 +40,8 @@ static struct error *choose_frequency(struct plan *plan, const struct kernel *ke
     if (options->strict_frequency)
         return error_new("kernel.perf_event_max_sample_rate is %" PRIu64 "; raise it, or lower -F",
                          most);
-    log_warning("sampling at %" PRIu64 " Hz, the most that kernel.perf_event_max_sample_rate allows",
-                most);
+    log_warning(
+        "sampling at %" PRIu64 " Hz, the most that kernel.perf_event_max_sample_rate allows", most);
     plan->frequency = most;
     return NULL;
 }
@@ -51,10 +52,14 @@ static struct error *choose_clock(struct plan *plan)
         const char *name;
         int32_t id;
     } clocks[] = {
-        {"monotonic", CLOCK_MONOTONIC}, {"monotonic_raw", CLOCK_MONOTONIC_RAW},
-        {"realtime", CLOCK_REALTIME},   {"boottime", CLOCK_BOOTTIME},
-        {"tai", CLOCK_TAI},             {"mono", CLOCK_MONOTONIC},
-        {"raw", CLOCK_MONOTONIC_RAW},   {"real", CLOCK_REALTIME},
+        {"monotonic", CLOCK_MONOTONIC},
+        {"monotonic_raw", CLOCK_MONOTONIC_RAW},
+        {"realtime", CLOCK_REALTIME},
+        {"boottime", CLOCK_BOOTTIME},
+        {"tai", CLOCK_TAI},
+        {"mono", CLOCK_MONOTONIC},
+        {"raw", CLOCK_MONOTONIC_RAW},
+        {"real", CLOCK_REALTIME},
         {"boot", CLOCK_BOOTTIME},
     };
     const char *name = plan->options->clock;
@@ -203,9 +208,9 @@ static bool needs_own_tracker(const struct plan *plan)
            first->terms.inherit.is_set || first->terms.time.is_set;
 }
 
-struct error *sampling_configure(const struct sampling_options *options, const struct kernel *kernel,
-                                 const struct target *target, struct event_selection *selection,
-                                 size_t *tracker)
+struct error *sampling_configure(const struct sampling_options *options,
+                                 const struct kernel *kernel, const struct target *target,
+                                 struct event_selection *selection, size_t *tracker)
 {
     struct plan plan = {options, target, selection, .has_times = !options->no_times};
     if (options->all_user && options->all_kernel)

@@ -4,7 +4,12 @@
 #include "capture/target.h"
 #include "event/selection.h"
 
-enum call_graph_mode { CALL_GRAPH_NONE, CALL_GRAPH_FRAME_POINTER, CALL_GRAPH_DWARF, CALL_GRAPH_LBR };
+enum call_graph_mode {
+    CALL_GRAPH_NONE,
+    CALL_GRAPH_FRAME_POINTER,
+    CALL_GRAPH_DWARF,
+    CALL_GRAPH_LBR
+};
 
 struct call_graph {
     enum call_graph_mode mode;
@@ -45,6 +50,6 @@ struct sampling_options {
  * one. All events start disabled, or with the workload's exec. Sets `tracker` to the index of the
  * event that has those records.
  */
-struct error *sampling_configure(const struct sampling_options *options, const struct kernel *kernel,
-                                 const struct target *target, struct event_selection *selection,
-                                 size_t *tracker);
+struct error *sampling_configure(const struct sampling_options *options,
+                                 const struct kernel *kernel, const struct target *target,
+                                 struct event_selection *selection, size_t *tracker);

@@ -33,7 +33,8 @@ struct error *delay_parse(const char *text, struct delay *delay)
 {
     delay->milliseconds.count = 0;
     delay->is_set = !text_equal(text, "0");
-    if (!delay->is_set || text_equal(text, "-1") || add_time(delay, text) || add_ranges(delay, text))
+    if (!delay->is_set || text_equal(text, "-1") || add_time(delay, text) ||
+        add_ranges(delay, text))
         return NULL;
     return error_new("'%s' is not milliseconds, -1, or rising ranges such as 10-20,30-40", text);
 }

@@ -47,7 +47,8 @@ static struct used_process *process_of(struct used_files *files, int32_t pid)
     return &used_process_map_insert(&files->processes, pid, NULL)->value;
 }
 
-static uint32_t intern_file(struct used_files *files, const struct mmap_record *mmap, bool in_kernel)
+static uint32_t intern_file(struct used_files *files, const struct mmap_record *mmap,
+                            bool in_kernel)
 {
     struct used_file file = {
         .path = text_pool_intern(&files->paths, mmap->path, NULL),

@@ -111,8 +111,8 @@ static void save_binary(struct saver *saver, const struct used_file *file)
 
 static void save_file(struct saver *saver, const struct used_file *file)
 {
-    bool is_jitdump = text_starts_with(text_base_name(file->path), "jit-") &&
-                      text_ends_with(file->path, ".dump");
+    bool is_jitdump =
+        text_starts_with(text_base_name(file->path), "jit-") && text_ends_with(file->path, ".dump");
     if (text_equal(file->path, "[vdso]"))
         save_vdsos(saver, file);
     else if (is_jitdump && file->fd >= 0)

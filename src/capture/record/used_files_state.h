@@ -15,9 +15,9 @@ struct used_file {
 };
 
 struct used_process {
-    int32_t parent;     /* whose mappings it started with, or 0 */
-    int32_t own_pid;    /* in its own pid namespace */
-    int temporary_fd;   /* its /tmp, if it is in a container; 0 otherwise. Not owned. */
+    int32_t parent;   /* whose mappings it started with, or 0 */
+    int32_t own_pid;  /* in its own pid namespace */
+    int temporary_fd; /* its /tmp, if it is in a container; 0 otherwise. Not owned. */
     bool is_sampled;
     VECTOR(uint32_t) files;
 };
@@ -30,8 +30,8 @@ struct used_files {
     uint64_t own_mount_namespace;
     struct text_pool paths;
     VECTOR(struct used_file) files;
-    struct used_index_map file_indexes;   /* by a digest of path and identity */
-    struct used_index_map temporary_fds;  /* by mount namespace */
+    struct used_index_map file_indexes;  /* by a digest of path and identity */
+    struct used_index_map temporary_fds; /* by mount namespace */
     struct used_process_map processes;
     size_t held_count;
     int32_t last_sampled_pid;
