@@ -97,11 +97,10 @@ struct error *destination_open(struct destination *destination, const char *path
     return NULL;
 }
 
-struct error *destination_open_fd(struct destination *destination, int fd)
+void destination_borrow_pipe(struct destination *destination, int fd)
 {
-    *destination = (struct destination){.path = text_copy("the pipe"), .is_pipe_format = true};
-    destination->file = (struct output_file){fcntl(fd, F_DUPFD_CLOEXEC, 0), text_copy("the pipe")};
-    return destination->file.fd < 0 ? error_system(errno, "cannot write to the pipe") : NULL;
+    /* Without a path, the output_file does not close its descriptor. */
+    *destination = (struct destination){{fd}, text_copy("the pipe"), .is_pipe_format = true};
 }
 
 struct error *destination_publish(struct destination *destination)

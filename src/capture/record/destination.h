@@ -18,7 +18,7 @@ struct error *destination_open(struct destination *destination, const char *path
                                bool as_directory);
 
 /* A pipe that stays the caller's. */
-struct error *destination_open_fd(struct destination *destination, int fd);
+void destination_borrow_pipe(struct destination *destination, int fd);
 
 struct error *destination_publish(struct destination *destination);
 

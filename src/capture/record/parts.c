@@ -9,8 +9,10 @@ static struct error *open_destination(struct recorder *recorder)
     const struct recorder_output *output = &recorder->options.output;
     struct destination *destination = &recorder->destination;
     destination_release(destination);
-    TRY(output->path ? destination_open(destination, output->path, output->has_kcore)
-                     : destination_open_fd(destination, output->pipe_fd));
+    if (output->path)
+        TRY(destination_open(destination, output->path, output->has_kcore));
+    else
+        destination_borrow_pipe(destination, output->pipe_fd);
     if (destination->is_pipe_format && output->has_stamped_name)
         return error_new("--switch-output and --timestamp-filename need a file, not a pipe");
     return NULL;
