@@ -8,6 +8,7 @@
 #include "capture/record/sampling.h"
 #include "capture/record/schedule.h"
 #include "capture/workload.h"
+#include "perfdata/writer.h"
 
 struct recorder;
 
@@ -48,8 +49,9 @@ struct recorder_options {
 
 struct recorder_result {
     const char *path; /* of the last file; it lasts as long as the recorder */
-    uint64_t bytes, samples, bytes_before_compression, bytes_after_compression;
-    int stop_signal; /* the signal that ended it, or 0 */
+    uint64_t samples;
+    struct writer_totals written; /* over all files */
+    int stop_signal;              /* the signal that ended it, or 0 */
 };
 
 /* Completes the selection, opens its events and maps their buffers. Nothing is written yet. */

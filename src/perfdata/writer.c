@@ -1,4 +1,5 @@
 #include "perfdata/header.h"
+#include "perfdata/record_reader.h"
 #include "perfdata/writer_state.h"
 #include "sample/attr_size.h"
 
@@ -29,6 +30,11 @@ void writer_free(struct writer *writer)
 struct writer_totals writer_totals(const struct writer *writer)
 {
     return writer->totals;
+}
+
+bool writer_is_pipe_format(const struct writer *writer)
+{
+    return writer->options.is_pipe_format;
 }
 
 struct encoder writer_feature(struct writer *writer, enum feature feature)
@@ -120,7 +126,7 @@ struct error *writer_start(struct writer *writer, const event_list *events)
                                                                : file_format_start(writer, events));
 }
 
-struct error *writer_append(struct writer *writer, const void *records, size_t size)
+static struct error *append_as_is(struct writer *writer, const void *records, size_t size)
 {
     struct span bytes = {records, size};
     if (!size || writer->has_failed)
@@ -151,17 +157,32 @@ static struct error *compress_step(struct writer *writer, ZSTD_inBuffer input)
     return NULL;
 }
 
-struct error *writer_append_compressible(struct writer *writer, const void *records, size_t size)
+static struct error *append_compressed(struct writer *writer, const void *records, size_t size)
 {
-    if (!writer->compressor)
-        return writer_append(writer, records, size);
     writer->scratch.size = 0;
     for (size_t done = 0; done < size; done += COMPRESSION_STEP)
         TRY(compress_step(writer, (ZSTD_inBuffer){(const char *)records + done,
                                                   MIN(size - done, (size_t)COMPRESSION_STEP)}));
     writer->totals.bytes_before_compression += size;
     writer->totals.bytes_after_compression += writer->scratch.size;
-    return writer_append(writer, writer->scratch.data, writer->scratch.size);
+    return append_as_is(writer, writer->scratch.data, writer->scratch.size);
+}
+
+struct error *writer_append(struct writer *writer, const void *records, size_t size)
+{
+    if (!writer->compressor || !size)
+        return append_as_is(writer, records, size);
+    for (const uint8_t *at = records, *end = at + size; at < end;) {
+        const uint8_t *first = at;
+        bool is_plain = load_u32(at, writer->options.swap) < RECORD_FIRST_TOOL_TYPE;
+        do {
+            struct record record = record_at(at, writer->options.swap);
+            at += record.bytes.size + record.payload.size;
+        } while (at < end &&
+                 (load_u32(at, writer->options.swap) < RECORD_FIRST_TOOL_TYPE) == is_plain);
+        TRY((is_plain ? append_compressed : append_as_is)(writer, first, (size_t)(at - first)));
+    }
+    return NULL;
 }
 
 struct error *writer_checkpoint(struct writer *writer)

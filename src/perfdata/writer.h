@@ -33,11 +33,8 @@ struct encoder writer_feature(struct writer *writer, enum feature feature);
 /* Writes the header, with the events' attrs, IDs, names and groups. */
 struct error *writer_start(struct writer *writer, const event_list *events);
 
-/* Appends whole records, with their payloads. */
+/* Appends whole records, with their payloads. Only those of the kernel's types are compressed. */
 struct error *writer_append(struct writer *writer, const void *records, size_t size);
-
-/* The same for records of the kernel's types, which are compressed if the options say so. */
-struct error *writer_append_compressible(struct writer *writer, const void *records, size_t size);
 
 struct error *writer_checkpoint(struct writer *writer);
 
@@ -49,3 +46,5 @@ struct writer_totals {
     uint64_t bytes_before_compression, bytes_after_compression;
 };
 struct writer_totals writer_totals(const struct writer *writer);
+
+bool writer_is_pipe_format(const struct writer *writer);

@@ -7,6 +7,9 @@
 /* Small enough to stay in the processor's cache until it is written. */
 enum { WORD = sizeof(uint64_t), STAGED_BYTES = 256 << 10 };
 
+/* A reader uses a record only when the round after its own has ended too. */
+enum { ROUNDS_TO_SETTLE = 2 };
+
 /* The kernel always gives a stack copy its full size, though a shallow stack fills little of it. */
 static void stage_without_unused_stack(struct buffer *staged, const struct sample *sample)
 {
@@ -59,7 +62,7 @@ static void note_record(struct collector *collector, const uint8_t *at)
 
 static void stage(struct collector *collector, struct span bytes)
 {
-    collector->round_has_data = true;
+    collector->rounds_owed = ROUNDS_TO_SETTLE;
     if (load_u32(bytes.data, false) == PERF_RECORD_SAMPLE) {
         stage_sample(collector, bytes);
         return;
@@ -72,7 +75,7 @@ static struct error *write_staged(struct collector *collector)
 {
     size_t size = collector->staged.size;
     collector->staged.size = 0;
-    return writer_append_compressible(collector->writer, collector->staged.data, size);
+    return writer_append(collector->writer, collector->staged.data, size);
 }
 
 static struct span record_in(const struct buffer *records, size_t offset)
@@ -131,18 +134,17 @@ struct error *collector_take_trace(struct collector *collector, struct ring_slot
     out->size = 0;
     encode_auxtrace((struct encoder){out}, &auxtrace);
     out->size = 0;
-    collector->round_has_data = true;
+    collector->rounds_owed = ROUNDS_TO_SETTLE;
     return writer_append(collector->writer, out->data, header_size + auxtrace.size);
 }
 
 struct error *collector_flush(struct collector *collector, bool ends_round)
 {
-    TRY(write_staged(collector));
-    if (!ends_round || !collector->round_has_data)
-        return NULL;
-    collector->round_has_data = false;
-    struct perf_event_header end = {RECORD_FINISHED_ROUND, 0, sizeof end};
-    return writer_append(collector->writer, &end, sizeof end);
+    if (ends_round && collector->rounds_owed) {
+        collector->rounds_owed--;
+        encode_empty_record((struct encoder){&collector->staged}, RECORD_FINISHED_ROUND);
+    }
+    return write_staged(collector);
 }
 
 void collector_release(struct collector *collector)

@@ -18,7 +18,7 @@ struct collector {
     struct collector_totals totals;
     struct buffer staged, wrapped;
     struct sample_scratch *scratch;
-    bool round_has_data;
+    unsigned rounds_owed;
 };
 
 /* Records that perch has made itself. */

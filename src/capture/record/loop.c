@@ -202,7 +202,7 @@ static void check_sizes(struct loop *loop)
     uint64_t bytes = writer_totals(recorder->collector.writer).bytes;
     loop->wants_switch |=
         output->switching.bytes && bytes - recorder->preamble_bytes >= output->switching.bytes;
-    if (output->most_bytes && recorder->result.bytes + bytes >= output->most_bytes) {
+    if (output->most_bytes && recorder->result.written.bytes + bytes >= output->most_bytes) {
         log_warning("stopping, because the recording has reached --max-size");
         loop->is_done = true;
     }

@@ -115,9 +115,9 @@ struct error *recorder_end_part(struct recorder *recorder)
     TRY(writer_finish(collector->writer));
 
     struct writer_totals totals = writer_totals(collector->writer);
-    recorder->result.bytes += totals.bytes;
-    recorder->result.bytes_before_compression += totals.bytes_before_compression;
-    recorder->result.bytes_after_compression += totals.bytes_after_compression;
+    recorder->result.written.bytes += totals.bytes;
+    recorder->result.written.bytes_before_compression += totals.bytes_before_compression;
+    recorder->result.written.bytes_after_compression += totals.bytes_after_compression;
     if (recorder->options.output.has_kcore)
         TRY(kcore_copy(recorder->kernel, recorder->destination.path));
     return recorder->options.output.has_stamped_name ? stamp_and_prune(recorder) : NULL;

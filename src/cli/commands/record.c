@@ -7,9 +7,9 @@
 #include "base/log.h"
 #include "base/number.h"
 #include "base/quantity.h"
-#include "capture/recorder.h"
 #include "cli/common_options.h"
 #include "cli/event_options.h"
+#include "cli/live_unwinding.h"
 #include "cli/sampling_options.h"
 #include "cli/target_options.h"
 
@@ -80,6 +80,7 @@ static const struct option_spec options[] = {
     OPT_GROUP(selection, event_options),
     OPT_GROUP(recorder.target, target_option_table),
     OPT_GROUP(recorder.sampling, sampling_option_table),
+    OPT_FLAG(0, "unwind", unwinds, "unwind DWARF stacks at once, and write plain call chains"),
 
     OPT_TEXT('o', "output", recorder.output.path, "FILE", "the recording, or - (perf.data)"),
     OPT_CALLBACK('z', "compression-level", recorder.output.compression_level, "N", set_compression,
@@ -142,12 +143,12 @@ static void announce_result(const struct recorder_result *result)
         return;
     CLEANUP(buffer_release) struct buffer text = {0};
     buffer_format(&text, "[ perch record: Captured and wrote %.3f MB %s (%" PRIu64 " samples)",
-                  (double)result->bytes / megabyte, result->path, result->samples);
-    if (result->bytes_after_compression)
+                  (double)result->written.bytes / megabyte, result->path, result->samples);
+    if (result->written.bytes_after_compression)
         buffer_format(&text, ", compressed (original %.3f MB, ratio is %.3f)",
-                      (double)result->bytes_before_compression / megabyte,
-                      (double)result->bytes_before_compression /
-                          (double)result->bytes_after_compression);
+                      (double)result->written.bytes_before_compression / megabyte,
+                      (double)result->written.bytes_before_compression /
+                          (double)result->written.bytes_after_compression);
     fprintf(stderr, "%s ]\n", buffer_string(&text));
 }
 
@@ -157,12 +158,15 @@ static struct error *record(struct record_values *values, int *stop_signal)
     struct sched_param priority = {(int)values->realtime_priority};
     if (priority.sched_priority && sched_setscheduler(0, SCHED_FIFO, &priority) != 0)
         return error_system(errno, "--realtime needs a priority up to 99, and root or ulimit -r");
-    CLEANUP(recorder_freep) struct recorder *recorder = NULL;
-    struct recorder_result result;
-    TRY(recorder_open(&kernel, &values->recorder, &values->selection, &recorder));
-    TRY(recorder_run(recorder, &result));
-    announce_result(&result);
-    *stop_signal = result.stop_signal;
+    CLEANUP(live_recording_release) struct live_recording run = {0};
+    if (values->unwinds) {
+        TRY(record_unwinding(&run, &kernel, &values->recorder, &values->selection));
+    } else {
+        TRY(recorder_open(&kernel, &values->recorder, &values->selection, &run.recorder));
+        TRY(recorder_run(run.recorder, &run.result));
+    }
+    announce_result(&run.result);
+    *stop_signal = run.result.stop_signal;
     return NULL;
 }
 
