@@ -1,0 +1,21 @@
+#include "sample/stat_counts.h"
+
+void stat_counts_begin_interval(struct stat_counts *counts)
+{
+    counts->previous_ns = counts->elapsed_ns;
+    VECTOR_FOR_EACH (counter, &counts->counters) {
+        VECTOR_FOR_EACH (site, &counter->sites)
+            site->previous = site->total;
+    }
+}
+
+void stat_counts_release(struct stat_counts *counts)
+{
+    VECTOR_FOR_EACH (counter, &counts->counters)
+        vector_release(&counter->sites);
+    vector_release(&counts->counters);
+    vector_release(&counts->threads);
+    vector_release(&counts->cpus);
+    arena_release(&counts->arena);
+    *counts = (struct stat_counts){0};
+}
