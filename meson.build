@@ -25,6 +25,7 @@ add_project_arguments(
 libraries = [
   dependency('threads'),
   dependency('inih'),
+  dependency('libdeflate'),
   dependency('libdw'),
   dependency('libelf'),
   dependency('liblzma'),

@@ -88,6 +88,24 @@ static inline uint8_t cursor_u8(struct cursor *cursor)
     return LIKELY(bytes.size) ? bytes.data[0] : 0;
 }
 
+/* An unsigned number of 1, 2, 4 or 8 bytes; any other size fails. */
+static inline uint64_t cursor_sized(struct cursor *cursor, unsigned size)
+{
+    switch (size) {
+    case 1:
+        return cursor_u8(cursor);
+    case 2:
+        return cursor_u16(cursor);
+    case 4:
+        return cursor_u32(cursor);
+    case 8:
+        return cursor_u64(cursor);
+    default:
+        cursor_fail(cursor);
+        return 0;
+    }
+}
+
 uint64_t cursor_uleb128(struct cursor *cursor);
 int64_t cursor_sleb128(struct cursor *cursor);
 

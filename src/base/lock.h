@@ -41,6 +41,18 @@ static inline bool once_begin(struct once *once)
     return false;
 }
 
+/* The same, but false at once if another thread is doing the work. */
+static inline bool once_try_begin(struct once *once)
+{
+    if (atomic_load_explicit(&once->done, memory_order_acquire) ||
+        pthread_mutex_trylock(&once->mutex) != 0)
+        return false;
+    if (!atomic_load_explicit(&once->done, memory_order_relaxed))
+        return true;
+    pthread_mutex_unlock(&once->mutex);
+    return false;
+}
+
 static inline void once_end(struct once *once)
 {
     atomic_store_explicit(&once->done, true, memory_order_release);
