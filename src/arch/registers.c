@@ -79,9 +79,11 @@ static const struct register_layout arm_layout = {
 #define RISCV_LAYOUT(size) { \
     .word_size = (size), .count = 32, .stack_pointer = 2, .frame_pointer = 8, LINK(1), \
     .kernel_pc = 0, .kernel_numbers = {REGISTER_NONE, NUMBERS_1_TO_31}}
+/* Leaf functions on s390 save general registers in floating-point ones. */
 #define S390_LAYOUT(size) { \
-    .word_size = (size), .count = 16, .stack_pointer = 15, .frame_pointer = 11, LINK(14), \
-    .kernel_pc = 33, .kernel_numbers = {0, NUMBERS_1_TO_15}}
+    .word_size = (size), .count = 32, .stack_pointer = 15, .frame_pointer = 11, LINK(14), \
+    .kernel_pc = 33, .kernel_numbers = {0, NUMBERS_1_TO_15, \
+        16, 18, 20, 22, 17, 19, 21, 23, 24, 26, 28, 30, 25, 27, 29, 31}}
 #define POWERPC_LAYOUT(size) { \
     .word_size = (size), .count = 33, .stack_pointer = 1, .frame_pointer = 31, .link = 32, \
     .link_column = 65, .kernel_pc = 32, .kernel_numbers = {0, NUMBERS_1_TO_31, 36}}

@@ -27,7 +27,7 @@ uint64_t register_leaf_caller_mask(struct machine kernel);
 /* How a process uses its registers. Numbers are DWARF's unless they say otherwise. */
 struct register_layout {
     uint8_t word_size; /* of a register saved on the stack */
-    uint8_t count;     /* the general registers are numbered below this */
+    uint8_t count;     /* the registers that unwinding needs are numbered below this */
     uint8_t stack_pointer, frame_pointer;
     uint8_t link;        /* REGISTER_NONE where calls push their return address */
     uint8_t link_column; /* what unwind tables call `link`, which may be past `count` */
