@@ -10,3 +10,11 @@ void event_attr_text(struct buffer *out, const struct recording *recording,
 
 /* "name{a,b}" for the group that the event at `index` leads. Returns how many events it named. */
 size_t event_group_text(struct buffer *out, const event_list *events, size_t index);
+
+struct event_list_options {
+    bool shows_period, shows_groups, shows_attr, shows_trace_fields;
+};
+
+/* A line for each event or group. */
+struct error *event_list_text(struct buffer *out, const struct recording *recording,
+                              const struct event_list_options *options);

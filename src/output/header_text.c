@@ -4,10 +4,10 @@
 #include <time.h>
 
 #include "base/number.h"
+#include "base/quantity_text.h"
 #include "base/text.h"
 #include "output/event_text.h"
 #include "output/header/features.h"
-#include "output/quantity_text.h"
 #include "perfdata/wall_clock.h"
 
 #define RULE "# ========\n"

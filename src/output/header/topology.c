@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "base/cpu_list.h"
+#include "base/quantity_text.h"
 #include "output/header/features.h"
-#include "output/quantity_text.h"
 
 enum { FIRST_SCHEDSTAT_WITH_NAMES = 17 };
 

@@ -1,4 +1,4 @@
-#include "output/quantity_text.h"
+#include "base/quantity_text.h"
 
 #include <time.h>
 

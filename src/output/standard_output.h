@@ -1,0 +1,8 @@
+/* Where the sinks that stream text send it. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* A sink's `write`. */
+struct error *write_standard_output(void *context, const struct buffer *text);
