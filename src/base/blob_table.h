@@ -6,20 +6,11 @@
 
 #include "base/arena.h"
 #include "base/cursor.h"
-#include "base/hash_map.h"
+#include "base/id_index.h"
 #include "base/vector.h"
 
-struct blob {
-    const void *data;
-    uint32_t size, id;
-};
-
-#define HASH_BLOB(blob) hash_bytes((blob).data, (blob).size)
-#define EQUAL_BLOBS(a, b) ((a).size == (b).size && memcmp((a).data, (b).data, (a).size) == 0)
-DEFINE_HASH_MAP(blob_map, struct blob, bool, HASH_BLOB, EQUAL_BLOBS)
-
 struct blob_table {
-    struct blob_map map;
+    struct id_index index;
     VECTOR(struct span) blobs; /* by id */
     struct arena arena;
 };

@@ -62,7 +62,7 @@ static uint32_t find_context(struct profile_counter *counter, const struct profi
                              const struct sample *sample)
 {
     unsigned fields = options->fields;
-    const char *comm = fields & PROFILE_COMM ? sample->task->comm : NULL;
+    const char *comm = fields & PROFILE_COMM ? sample->task->eventual_comm : NULL;
     int32_t pid = fields & PROFILE_THREAD ? sample->task->pid : 0;
     int32_t tid = fields & PROFILE_THREAD ? sample->task->tid : 0;
     uint32_t cpu = fields & PROFILE_CPU ? sample->origin.cpu : 0;
@@ -219,6 +219,8 @@ void profile_counter_absorb(struct profile_counter *counter, struct profile_coun
         contexts[i] = intern_context(counter, bytes.data, bytes.size);
         counter->context_samples.items[contexts[i]] += other->context_samples.items[i];
     }
+    id_index_reserve(&counter->stacks.index,
+                     counter->stacks.blobs.count + other->stacks.blobs.count);
     AUTO_FREE uint32_t *stacks = NEW_ARRAY(uint32_t, other->stacks.blobs.count);
     for (size_t i = 0; i < other->stacks.blobs.count; i++) {
         struct span bytes = other->stacks.blobs.items[i];

@@ -1,6 +1,7 @@
 /* One worker's share of a profile. Its context and stack ids are its own. */
 #pragma once
 
+#include "base/hash_map.h"
 #include "profile/profile.h"
 
 static inline uint64_t profile_key_hash(struct profile_key key)

@@ -1,5 +1,6 @@
 #include "profile/names.h"
 
+#include "base/hash.h"
 #include "base/number.h"
 #include "profile/lookup.h"
 
@@ -15,27 +16,25 @@ static bool function_equal(struct function a, struct function b)
            (a.name == b.name || (a.name && b.name && strcmp(a.name, b.name) == 0));
 }
 
-DEFINE_HASH_MAP(function_map, struct function, uint32_t, function_hash, function_equal)
-
 struct naming {
     struct names *names;
     const struct names_options *options;
-    struct function_map function_ids;
+    struct id_index function_ids;
     VECTOR(bool) ends_path; /* by function; empty unless the options ask */
 };
 
 static uint32_t intern_function(struct naming *naming, struct function function)
 {
-    bool added;
-    struct function_map_entry *entry = function_map_insert(&naming->function_ids, function, &added);
-    if (added) {
-        const struct names_options *options = naming->options;
-        entry->value = (uint32_t)naming->names->functions.count;
-        vector_push(&naming->names->functions, function);
+    struct names *names = naming->names;
+    const struct names_options *options = naming->options;
+    uint32_t id = ID_INDEX_INTERN(&naming->function_ids, function_hash(function), known,
+                                  function_equal(names->functions.items[known], function));
+    if (id == names->functions.count) {
+        vector_push(&names->functions, function);
         if (options->ends_path)
             vector_push(&naming->ends_path, options->ends_path(options->context, &function));
     }
-    return entry->value;
+    return id;
 }
 
 static void add_inlined_sites(struct naming *naming, struct site own,
@@ -137,6 +136,7 @@ struct names *names_new(const struct profile *profile, const struct location_tab
     struct names *names = NEW(struct names);
     struct naming naming = {names, options};
     names->of_location = NEW_ARRAY(struct location_sites, limit);
+    id_index_reserve(&naming.function_ids, limit);
     /* Site 0 stands for NO_LOCATION and for whatever was left unnamed. */
     add_sites(&naming, ARENA_NEW(&names->arena, struct location), 0);
     for (location_id id = 1; id < limit; id++) {
@@ -145,7 +145,7 @@ struct names *names_new(const struct profile *profile, const struct location_tab
                 add_sites(&naming, location_table_get(locations, id), uses[id]);
     }
     expand_stacks(&naming, profile);
-    function_map_release(&naming.function_ids);
+    id_index_release(&naming.function_ids);
     vector_release(&naming.ends_path);
     return names;
 }

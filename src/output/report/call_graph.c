@@ -66,10 +66,14 @@ static const struct call_node *sole_child(const struct printer *printer,
     return node->child_count == 1 && child->total.count == node->total.count ? child : NULL;
 }
 
-/* Puts the frames that follow the node without a fork, and returns the last. */
-static const struct call_node *put_run(const struct printer *printer, const struct call_node *node)
+/* Puts up to `most` of the frames that follow the node without a fork, and returns the last. */
+static const struct call_node *put_run(const struct printer *printer, const struct call_node *node,
+                                       size_t most)
 {
     for (const struct call_node *child; (child = sole_child(printer, node)); node = child) {
+        if (!most)
+            continue;
+        most--;
         put_indent(printer);
         put_frame(printer, child);
     }
@@ -107,7 +111,7 @@ static void put_children(struct printer *printer, const struct call_node *node,
         put_frame(printer, child);
 
         buffer_text(&printer->indent, is_last ? CLOSED_COLUMN : OPEN_COLUMN);
-        child = put_run(printer, child);
+        child = put_run(printer, child, SIZE_MAX);
         put_children(printer, child, weight_less(child->total, child->self));
         printer->indent.size -= strlen(OPEN_COLUMN);
     }
@@ -131,7 +135,8 @@ static void put_graph(struct printer *printer, bool skips_first_frame)
         buffer_text(printer->out, TRUNK);
         put_frame(printer, trunk);
         buffer_repeat(&printer->indent, ' ', strlen(TRUNK));
-        node = put_run(printer, trunk);
+        size_t limit = printer->options->print_limit;
+        node = put_run(printer, trunk, limit ? limit - 1 : SIZE_MAX);
     }
     put_children(printer, node, node->total);
     if (printer->out->size != start)

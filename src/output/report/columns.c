@@ -78,7 +78,7 @@ static void put_hierarchy_headings(struct buffer *out, const struct table_text *
         }
     }
     const struct report_column *previous = NULL;
-    unsigned widest = 0, width = 0;
+    size_t start = out->size, widest = 0, width = 0;
     LAYOUT_FOR_EACH(column, layout)
     {
         if (!column->key)
@@ -91,6 +91,7 @@ static void put_hierarchy_headings(struct buffer *out, const struct table_text *
         widest = MAX(widest, width);
         previous = column;
     }
+    widest = MAX(widest, out->size - start);
     buffer_text(out, "\n# ");
     buffer_repeat(out, '.', hierarchy_indent(text) + metrics_width(text));
     buffer_text(out, gap_of(text));

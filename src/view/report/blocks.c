@@ -1,5 +1,6 @@
 #include "view/report/blocks.h"
 
+#include "base/hash_map.h"
 #include "base/number.h"
 
 DEFINE_HASH_MAP(block_index_map, uint64_t, size_t, hash_u64, EQUAL_SCALARS)

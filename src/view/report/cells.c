@@ -1,5 +1,6 @@
 #include "view/report/cells.h"
 
+#include "base/hash.h"
 #include "base/number.h"
 
 /* As in perf, a table with a nameless address leaves room for one in the binary's column too. */
@@ -28,9 +29,17 @@ void classifier_release(struct classifier *classifier)
     free(classifier->class_of_context);
     blob_table_release(&classifier->entry_classes);
     blob_table_release(&classifier->frame_classes);
-    for (size_t i = 0; i < ARRAY_COUNT(classifier->cells); i++)
-        cell_set_release(&classifier->cells[i]);
+    for (size_t i = 0; i < ARRAY_COUNT(classifier->cells); i++) {
+        id_index_release(&classifier->cells[i].index);
+        vector_release(&classifier->cells[i].cells);
+    }
     buffer_release(&classifier->text);
+}
+
+static bool cell_equal(const struct cell *a, const struct cell *b)
+{
+    return a->symbol == b->symbol && a->length == b->length &&
+           memcmp(a->text, b->text, a->length) == 0;
 }
 
 static const struct cell *find_cell(struct classifier *classifier, struct report_column *column,
@@ -43,16 +52,19 @@ static const struct cell *find_cell(struct classifier *classifier, struct report
     draft.text = buffer_string(&classifier->text);
     draft.length = (uint32_t)classifier->text.size;
 
-    bool added;
-    struct cell_set_entry *known =
-        cell_set_insert(&classifier->cells[column->cell], &draft, &added);
-    if (added) {
+    struct cell_set *set = &classifier->cells[column->cell];
+    if (set->last && cell_equal(set->last, &draft))
+        return set->last;
+    uint64_t hash = hash_bytes(draft.text, draft.length) ^ hash_pointer(draft.symbol);
+    uint32_t id =
+        ID_INDEX_INTERN(&set->index, hash, known, cell_equal(set->cells.items[known], &draft));
+    if (id == set->cells.count) {
         struct arena *arena = &classifier->table->arena;
         draft.text = arena_text(arena, draft.text, draft.length);
-        known->key = arena_copy(arena, &draft, sizeof draft);
+        vector_push(&set->cells, (const struct cell *)arena_copy(arena, &draft, sizeof draft));
         column->width = MAX(column->width, draft.width ? draft.width : draft.length);
     }
-    return known->key;
+    return set->last = set->cells.items[id];
 }
 
 static bool is_in_use(const struct classifier *classifier, const struct report_column *column)
@@ -83,13 +95,13 @@ uint32_t classifier_classify_entry(struct classifier *classifier, const struct p
                     blob_table_intern(&classifier->entry_classes, cells, count * sizeof *cells);
 }
 
-uint32_t classifier_classify_new_site(struct classifier *classifier, uint32_t site)
+static uint32_t classify_site(struct classifier *classifier, uint32_t site)
 {
     const struct report *report = classifier->report;
     const char *name = names_function_at(report->names, site)->name;
     const char *wanted = report->options.symbol_filter;
     if (wanted && !(name && strstr(name, wanted)))
-        return classifier->class_of_site[site] = HIDDEN_CLASS;
+        return HIDDEN_CLASS;
 
     const struct cell *cells[LAYOUT_MOST_COLUMNS];
     size_t count = 0;
@@ -102,9 +114,17 @@ uint32_t classifier_classify_new_site(struct classifier *classifier, uint32_t si
             !report->session->options.filter.dsos)
             column->width = MAX(column->width, (unsigned)NAMELESS_BINARY_WIDTH);
     }
-    return classifier->class_of_site[site] =
-               FIRST_CLASS +
-               blob_table_intern(&classifier->frame_classes, cells, count * sizeof *cells);
+    return FIRST_CLASS +
+           blob_table_intern(&classifier->frame_classes, cells, count * sizeof *cells);
+}
+
+size_t classifier_classify_sites(struct classifier *classifier)
+{
+    for (uint32_t site = 0; site < classifier->report->names->sites.count; site++) {
+        if (classifier->class_of_site[site] == UNSETTLED_CLASS)
+            classifier->class_of_site[site] = classify_site(classifier, site);
+    }
+    return FIRST_CLASS + classifier->frame_classes.blobs.count;
 }
 
 static const struct cell *const *cells_of(const struct blob_table *classes, uint32_t class)

@@ -7,11 +7,13 @@
 
 #include "view/report/report.h"
 
-#define HASH_CELL(cell) (hash_bytes((cell)->text, (cell)->length) ^ hash_pointer((cell)->symbol))
-#define EQUAL_CELLS(a, b) ((a)->symbol == (b)->symbol && strcmp((a)->text, (b)->text) == 0)
-DEFINE_HASH_MAP(cell_set, const struct cell *, bool, HASH_CELL, EQUAL_CELLS)
+struct cell_set {
+    struct id_index index;
+    VECTOR(const struct cell *) cells;
+    const struct cell *last; /* the one found last, which often comes again; or NULL */
+};
 
-enum { NO_CLASS = 0, HIDDEN_CLASS = 1, FIRST_CLASS };
+enum { NO_CLASS, UNSETTLED_CLASS, HIDDEN_CLASS, FIRST_CLASS };
 
 struct classifier {
     const struct report *report;
@@ -30,14 +32,12 @@ void classifier_release(struct classifier *classifier);
 
 uint32_t classifier_classify_entry(struct classifier *classifier,
                                    const struct profile_entry *entry);
-uint32_t classifier_classify_new_site(struct classifier *classifier, uint32_t site);
 
-/* HIDDEN_CLASS if --symbol-filter rejects it. */
-static inline uint32_t classifier_classify_site(struct classifier *classifier, uint32_t site)
-{
-    uint32_t class = classifier->class_of_site[site];
-    return LIKELY(class) ? class : classifier_classify_new_site(classifier, site);
-}
+/*
+ * Replaces each UNSETTLED_CLASS in class_of_site: with HIDDEN_CLASS if --symbol-filter rejects the
+ * site. Returns a number above all frame classes.
+ */
+size_t classifier_classify_sites(struct classifier *classifier);
 
 /* A row's cells, in the table's arena. */
 const struct cell *const *classifier_join(struct classifier *classifier, uint32_t entry_class,

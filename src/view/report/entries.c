@@ -17,6 +17,8 @@ const struct function *report_parent_of(const struct report *report,
 
 uint32_t report_site_of(const struct report *report, const struct profile_entry *entry)
 {
+    if (report->mode == REPORT_BRANCHES)
+        return names_own_site(report->names, entry->key.target);
     struct path path = report->names->paths[entry->key.stack];
     if (!path.is_cut)
         return names_own_site(report->names, entry->key.location);

@@ -1,7 +1,10 @@
 /* Adds a profile's entries up into rows. */
+#include "base/hash_map.h"
 #include "base/number.h"
 #include "view/report/cells.h"
 #include "view/report/steps.h"
+
+enum { PREFETCH_DISTANCE = 3 };
 
 DEFINE_HASH_MAP(row_map, uint64_t, struct report_row *, hash_u64, EQUAL_SCALARS)
 
@@ -13,6 +16,10 @@ struct recent_row {
     uint32_t member;
 };
 
+struct chosen_entry {
+    uint32_t index, site;
+};
+
 struct grouping {
     const struct report *report;
     struct report_table *table;
@@ -20,7 +27,8 @@ struct grouping {
     bool keeps_members;
     row_list *rows;
     struct row_map displaced_rows; /* those that `recent` has lost, by their pair of classes */
-    VECTOR(struct recent_row) recent;
+    struct recent_row *recent;     /* by frame class */
+    VECTOR(struct chosen_entry) entries;
 
     /* The entry at hand. */
     uint32_t entry_index, entry_class;
@@ -90,10 +98,10 @@ static void add_self(const struct grouping *grouping, struct report_row *row, ui
 static inline struct report_row *visit(struct grouping *grouping, uint32_t site, uint16_t position,
                                        bool is_self)
 {
-    uint32_t frame_class = classifier_classify_site(&grouping->classifier, site);
+    uint32_t frame_class = grouping->classifier.class_of_site[site];
     if (UNLIKELY(frame_class == HIDDEN_CLASS))
         return NULL;
-    struct recent_row *recent = vector_at_grown(&grouping->recent, frame_class);
+    struct recent_row *recent = &grouping->recent[frame_class];
     struct report_table *table = grouping->table;
     if (recent->entry == grouping->entry_index + 1) {
         if (grouping->keeps_members)
@@ -113,32 +121,66 @@ static inline struct report_row *visit(struct grouping *grouping, uint32_t site,
     return row;
 }
 
-static void add_entry(struct grouping *grouping)
+static void add_entry(struct grouping *grouping, struct chosen_entry chosen)
 {
     const struct report *report = grouping->report;
-    const struct profile_entry *entry = grouping->entry;
+    const struct profile_entry *entry = &report->profile->entries.items[chosen.index];
     struct path path = report->names->paths[entry->key.stack];
+    grouping->entry = entry;
+    grouping->entry_index = chosen.index;
+    grouping->event = report_place_of(report, entry->key.context).event;
     grouping->entry_class = classifier_classify_entry(&grouping->classifier, entry);
-    uint32_t site = report->mode == REPORT_BRANCHES
-                        ? names_own_site(report->names, entry->key.target)
-                        : report_site_of(report, entry);
-    struct report_row *row = visit(grouping, site, 0, true);
+    struct report_row *row = visit(grouping, chosen.site, 0, true);
     if (row) {
-        add_self(grouping, row, site);
+        add_self(grouping, row, chosen.site);
         row->depth = MAX(row->depth, (uint16_t)path.count);
     }
     bool from_root = report->call_order == CALL_ORDER_CALLER;
-    for (uint16_t i = 0; report->has_children && i < path.count; i++) {
-        row = visit(grouping, path.sites[i], i, false);
+    for (uint32_t i = 0; report->has_children && i < path.count; i++) {
+        row = visit(grouping, path.sites[i], (uint16_t)i, false);
         if (row)
-            row->depth = MAX(row->depth, (uint16_t)(from_root ? i + 1U : path.count - i));
+            row->depth = MAX(row->depth, (uint16_t)(from_root ? i + 1 : path.count - i));
+    }
+}
+
+/* Lists the table's entries, and marks the sites that they will visit. */
+static void choose_entries(struct grouping *grouping)
+{
+    const struct report *report = grouping->report;
+    uint32_t *class_of_site = grouping->classifier.class_of_site;
+    for (uint32_t index = 0; index < report->profile->entries.count; index++) {
+        const struct profile_entry *entry = &report->profile->entries.items[index];
+        if (report_place_of(report, entry->key.context).table != grouping->table ||
+            report_standing_of(report, entry) != ENTRY_SHOWN)
+            continue;
+        struct chosen_entry chosen = {index, report_site_of(report, entry)};
+        vector_push(&grouping->entries, chosen);
+        class_of_site[chosen.site] = UNSETTLED_CLASS;
+        struct path path = report->names->paths[entry->key.stack];
+        for (uint32_t i = 0; report->has_children && i < path.count; i++)
+            class_of_site[path.sites[i]] = UNSETTLED_CLASS;
+    }
+}
+
+/* Starts loading what an entry will need: first each site's recent row, later that row itself. */
+static void prefetch(const struct grouping *grouping, size_t at, bool loads_rows)
+{
+    if (at >= grouping->entries.count)
+        return;
+    const struct report *report = grouping->report;
+    struct chosen_entry chosen = grouping->entries.items[at];
+    struct path path = report->names->paths[report->profile->entries.items[chosen.index].key.stack];
+    for (uint32_t i = report->has_children ? 0 : path.count; i <= path.count; i++) {
+        uint32_t site = i < path.count ? path.sites[i] : chosen.site;
+        const struct recent_row *recent =
+            &grouping->recent[grouping->classifier.class_of_site[site]];
+        __builtin_prefetch(loads_rows && recent->row ? (const void *)recent->row->sums : recent);
     }
 }
 
 void report_table_group(const struct report *report, struct report_table *table, unsigned level,
                         row_list *rows)
 {
-    const struct profile *profile = report->profile;
     struct grouping grouping = {
         .report = report,
         .table = table,
@@ -147,17 +189,16 @@ void report_table_group(const struct report *report, struct report_table *table,
         .rows = rows,
     };
     classifier_init(&grouping.classifier, report, table, level);
+    choose_entries(&grouping);
+    grouping.recent = NEW_ARRAY(struct recent_row, classifier_classify_sites(&grouping.classifier));
     vector_at_grown(&table->members, 0);
-    VECTOR_FOR_EACH (entry, &profile->entries) {
-        struct event_place place = report_place_of(report, entry->key.context);
-        if (place.table != table || report_standing_of(report, entry) != ENTRY_SHOWN)
-            continue;
-        grouping.entry = entry;
-        grouping.entry_index = (uint32_t)(entry - profile->entries.items);
-        grouping.event = place.event;
-        add_entry(&grouping);
+    for (size_t i = 0; i < grouping.entries.count; i++) {
+        prefetch(&grouping, i + 2 * (size_t)PREFETCH_DISTANCE, false);
+        prefetch(&grouping, i + PREFETCH_DISTANCE, true);
+        add_entry(&grouping, grouping.entries.items[i]);
     }
     classifier_release(&grouping.classifier);
     row_map_release(&grouping.displaced_rows);
-    vector_release(&grouping.recent);
+    vector_release(&grouping.entries);
+    free(grouping.recent);
 }

@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "base/number.h"
+#include "base/quantity_text.h"
 #include "view/report/report.h"
 
 enum { TIME_WIDTH = 12, NANOSECOND_TIME_WIDTH = 16 };
@@ -53,10 +54,7 @@ static void describe_time(const struct key_input *input, struct buffer *text, st
 {
     uint64_t time = cell->rank = input->context->time == NO_TIME ? 0 : input->context->time;
     bool nanoseconds = input->report->options.nanoseconds;
-    buffer_unsigned(text, time / NANOSECONDS_PER_SECOND, 0);
-    buffer_char(text, '.');
-    time %= NANOSECONDS_PER_SECOND;
-    buffer_zero_padded(text, nanoseconds ? time : time / 1000, nanoseconds ? 9 : 6);
+    seconds_text(text, time, 0, nanoseconds);
     cell->width = MAX((uint32_t)text->size, nanoseconds ? NANOSECOND_TIME_WIDTH : TIME_WIDTH);
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "view/report/report.h"
+#include "view/report/keys_trace.h"
 
 struct planner {
     struct report_layout *layout;
@@ -23,10 +23,15 @@ static const char *default_sort(const struct report *report)
     if (report->options.branch_history)
         return "srcline,sym,dso,callchain_branch_predicted,callchain_branch_abort,"
                "callchain_branch_cycles,ipc_null";
-    return "comm,dso,symbol";
+    VECTOR_FOR_EACH (event, &report->session->recording->events) {
+        if ((*event)->attr.type != PERF_TYPE_TRACEPOINT ||
+            !((*event)->attr.sample_type & PERF_SAMPLE_RAW))
+            return "comm,dso,symbol";
+    }
+    return "trace";
 }
 
-static const struct report_key *const key_tables[] = {code_keys, task_keys, memory_keys,
+static const struct report_key *const key_tables[] = {code_keys, task_keys, memory_keys, trace_keys,
                                                       branch_keys};
 
 /* As in perf, a key may be shortened, and the first that fits is meant. */
@@ -51,8 +56,8 @@ static struct error *refuse_word(const char *word, const char *option)
             buffer_format(&names, " %s", key->name);
     }
     report_metric_list_names(&names);
-    return error_new("%s: perch has no key '%s'; choose from:%s", option, word,
-                     buffer_string(&names));
+    return error_new("%s: perch has no key '%s'; choose from:%s; or a tracepoint's fields", option,
+                     word, buffer_string(&names));
 }
 
 static void sort_by(struct planner *planner, unsigned index)
@@ -100,6 +105,16 @@ static struct error *add_metric(struct planner *planner, const struct report_met
                                                       .header = is_self ? "Self" : metric->header});
 }
 
+static struct error *add_trace_fields(struct planner *planner, const char *word, const char *option)
+{
+    AUTO_VECTOR column_list columns = {0};
+    if (!report_find_trace_fields(planner->report, planner->event, word, &columns))
+        return refuse_word(word, option);
+    VECTOR_FOR_EACH (column, &columns)
+        TRY(add_column(planner, *column));
+    return NULL;
+}
+
 static struct error *add_word(struct planner *planner, const char *word)
 {
     const char *option = planner->is_sorting ? "--sort" : "--fields";
@@ -109,8 +124,10 @@ static struct error *add_word(struct planner *planner, const char *word)
     const struct report_key *table, *key = find_key(word, false, &table);
     if (!key)
         key = find_key(word, true, &table);
+    if (!key || table == trace_keys)
+        TRY(report_open_tracepoints(planner->report));
     if (!key)
-        return refuse_word(word, option);
+        return add_trace_fields(planner, word, option);
     if (table == branch_keys && planner->report->mode != REPORT_BRANCHES)
         return error_new("%s: '%s' describes a branch; add -b", option, word);
     return add_column(planner,

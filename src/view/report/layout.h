@@ -13,6 +13,7 @@ struct report_column {
     unsigned level;         /* with a key: its depth in a hierarchy; otherwise 0 */
     unsigned width;         /* with a key: that of its widest cell, once the table is built */
     const char *only_value; /* the single value that a filter leaves it; else NULL */
+    unsigned trace_field;   /* for the key of a tracepoint's field: its index */
     bool is_hidden;
 };
 

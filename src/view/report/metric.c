@@ -103,12 +103,13 @@ double report_metric_value(const struct report_metric *metric, const struct repo
     return (double)quotient.value / (double)quotient.divisor;
 }
 
-int report_metric_compare(const struct report_metric *metric, const struct report_sums *a,
-                          const struct report_sums *b)
+uint64_t report_metric_rank(const struct report_metric *metric, const struct report_sums *sums)
 {
-    struct quotient first = metric->read(a, metric->index), second = metric->read(b, metric->index);
-    if (first.divisor == second.divisor)
-        return COMPARE(second.value, first.value);
-    return COMPARE((double)second.value / (double)second.divisor,
-                   (double)first.value / (double)first.divisor);
+    if (metric->form == METRIC_SHARE || metric->form == METRIC_COUNT) {
+        struct quotient quotient = metric->read(sums, metric->index);
+        return quotient.divisor == 1 ? quotient.value : quotient.value / quotient.divisor;
+    }
+    /* Positive floating-point numbers are in the order of their bits. */
+    double value = report_metric_value(metric, sums, 0);
+    return load_u64(&value, false);
 }

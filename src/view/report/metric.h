@@ -48,6 +48,5 @@ void report_metric_list_names(struct buffer *out);
 double report_metric_value(const struct report_metric *metric, const struct report_sums *sums,
                            uint64_t total_period);
 
-/* Larger values come first. */
-int report_metric_compare(const struct report_metric *metric, const struct report_sums *a,
-                          const struct report_sums *b);
+/* A whole number that orders rows as the metric does. */
+uint64_t report_metric_rank(const struct report_metric *metric, const struct report_sums *sums);

@@ -2,6 +2,8 @@
 
 #include <regex.h>
 
+#include "pipeline/resolver.h"
+#include "tracepoint/tracepoint.h"
 #include "view/report/steps.h"
 
 #define DEFAULT_PARENT_PATTERN "^sys_|^do_page_fault"
@@ -62,6 +64,10 @@ void report_free(struct report *report)
 {
     forget_build(report);
     profile_free(report->profile);
+    if (report->tracepoints)
+        tracepoints_free(report->tracepoints);
+    if (report->resolver)
+        resolver_free(report->resolver);
     free(report);
 }
 

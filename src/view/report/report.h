@@ -26,6 +26,8 @@ struct report {
     enum report_mode mode;
     bool has_stacks; /* the recording does */
     struct profile *profile;
+    struct tracepoints *tracepoints; /* NULL unless a key needs them */
+    struct resolver *resolver;       /* for the kernel addresses in their data */
 
     /* Made by each build, which frees those of the one before. */
     bool has_children, has_call_graphs;
@@ -63,7 +65,7 @@ static inline struct event_place report_place_of(const struct report *report, ui
 const struct function *report_parent_of(const struct report *report,
                                         const struct profile_entry *entry);
 
-/* The site that the entry's samples belong to. */
+/* The site that the entry's samples belong to; for branches, that of their target. */
 uint32_t report_site_of(const struct report *report, const struct profile_entry *entry);
 
 enum entry_standing {

@@ -10,5 +10,8 @@ void report_arrange_events(struct report *report);
 void report_table_group(const struct report *report, struct report_table *table, unsigned level,
                         row_list *rows);
 
+void report_table_sort(const struct report *report, const struct report_table *table,
+                       row_list *rows);
+
 /* Fills the table with its rows, in order. */
 void report_table_fill(const struct report *report, struct report_table *table);

@@ -1,59 +1,7 @@
 #include "view/report/table.h"
 
-#include "base/number.h"
 #include "base/percent.h"
 #include "view/report/steps.h"
-
-struct ordering {
-    const struct report *report;
-    const struct report_table *table;
-    const struct report_metric *children; /* NULL unless call graphs break its ties */
-    size_t first_event;
-};
-
-static int compare_by_metric(const struct ordering *ordering, const struct report_metric *metric,
-                             const struct report_row *a, const struct report_row *b)
-{
-    size_t first = ordering->first_event;
-    int order = report_metric_compare(metric, &a->sums[first], &b->sums[first]);
-    for (size_t i = 0; !order && i < ordering->table->events.count; i++) {
-        if (i != first)
-            order = report_metric_compare(metric, &a->sums[i], &b->sums[i]);
-    }
-    /* Of two rows that weigh the same, the caller goes before its callee. */
-    if (!order && metric == ordering->children)
-        return ordering->report->call_order == CALL_ORDER_CALLER ? COMPARE(b->depth, a->depth)
-                                                                 : COMPARE(a->depth, b->depth);
-    return order;
-}
-
-static int compare_rows(const void *first, const void *second, void *context)
-{
-    const struct report_row *a = *(struct report_row *const *)first;
-    const struct report_row *b = *(struct report_row *const *)second;
-    const struct ordering *ordering = context;
-    const struct report_layout *layout = &ordering->table->layout;
-    int order = 0;
-    for (unsigned i = 0; !order && i < layout->column_count; i++) {
-        const struct report_column *column = &layout->columns[layout->order[i]];
-        order = column->metric ? compare_by_metric(ordering, column->metric, a, b)
-                               : cell_compare(a->cells[column->cell], b->cells[column->cell]);
-    }
-    return order;
-}
-
-static void sort_rows(const struct report *report, const struct report_table *table, row_list *rows)
-{
-    size_t first_event = report->options.group_sort_index;
-    struct ordering ordering = {
-        report,
-        table,
-        report->has_call_graphs ? report_metric_find("overhead_children") : NULL,
-        first_event < table->events.count ? first_event : 0,
-    };
-    if (rows->count > 1)
-        qsort_r(rows->items, rows->count, sizeof *rows->items, compare_rows, &ordering);
-}
 
 /* By the keys of the levels down to `level` alone. */
 static int compare_cells(const struct report_layout *layout, unsigned level,
@@ -107,7 +55,7 @@ void report_table_fill(const struct report *report, struct report_table *table)
     for (unsigned level = table->layout.level_count; level--;) {
         row_list rows = {0};
         report_table_group(report, table, level, &rows);
-        sort_rows(report, table, &rows);
+        report_table_sort(report, table, &rows);
         adopt(table, &rows, &below);
         vector_release(&below);
         below = rows;

@@ -1,0 +1,174 @@
+#include "base/file.h"
+#include "base/log.h"
+#include "cli/common_options.h"
+#include "cli/report_options.h"
+#include "output/dump.h"
+#include "output/header_text.h"
+#include "output/quality.h"
+#include "output/report/json.h"
+
+struct report_values {
+    struct session_options session;
+    struct report_options report;
+    struct report_style style;
+    bool as_text, as_json, shows_quality;
+    bool shows_header, shows_only_header, shows_full_header;
+    bool shows_stats, dumps_records;
+};
+
+#define OPTIONS_OF struct report_values
+static const struct option_spec options[] = {
+    OPT_GROUP(session, input_options),
+    OPT_FLAG(0, "stdio", as_text, "print text"),
+    OPT_FLAG(0, "json", as_json, "print JSON"),
+    OPT_FLAG(0, "quality", shows_quality, "show what is lost, cut short or unnamed, and why"),
+    OPT_GROUP(report, report_view_options),
+    OPT_UNSIGNED(0, "max-stack", session.max_stack, "N", "ignore frames beyond this depth"),
+    OPT_GROUP(style, report_style_options),
+    OPT_GROUP(session, filter_options),
+    OPT_GROUP(session, itrace_options),
+    OPT_GROUP(session, symbol_options),
+    OPT_FLAG(0, "header", shows_header, "begin with the recording's header"),
+    OPT_FLAG(0, "header-only", shows_only_header, "show only the header"),
+    OPT_FLAG('I', "show-info", shows_full_header, "put topology and caches in the header"),
+    OPT_FLAG(0, "stats", shows_stats, "count the records of each type"),
+    OPT_FLAG('D', "dump-raw-trace", dumps_records, "show every record"),
+    OPT_IGNORED('m', "modules", NULL, "accepted; modules are always read"),
+    OPT_IGNORED(0, "addr2line", "PATH", "accepted; perch reads debug information itself"),
+    {0},
+};
+
+static struct error *print_piece(void *context, const struct buffer *piece)
+{
+    return file_write(STDOUT_FILENO, "standard output", piece->data, piece->size);
+}
+
+static struct error *print_header(const struct report_values *values, const struct session *session)
+{
+    CLEANUP(buffer_release) struct buffer text = {0};
+    header_text(&text, session->recording, values->shows_full_header);
+    return file_print(&text);
+}
+
+static struct error *print_text(const struct report_values *values, const struct report *report)
+{
+    if (!report->tables.count) {
+        log_warning("%s: has no samples%s", report->session->recording->name,
+                    values->session.filter.time || values->session.filter.cpus
+                        ? " that --time and --cpu allow"
+                        : "; record for longer, or at a higher frequency (-F)");
+        return NULL;
+    }
+    CLEANUP(buffer_release) struct buffer text = {0};
+    if (!values->style.is_bare && !values->shows_header)
+        buffer_text(&text, "# To display the perf.data header info, please use "
+                           "--header/--header-only options.\n#\n");
+    if (!values->style.is_bare)
+        report_text_preamble(&text, report);
+    TRY(file_print(&text));
+    return report_text_write(report, &values->style, print_piece, NULL);
+}
+
+static struct error *print_json(const struct report *report)
+{
+    CLEANUP(quality_release)
+    struct quality quality = quality_assess(report->session, report->profile->quality);
+    CLEANUP(buffer_release) struct buffer text = {0};
+    struct json json = {&text};
+    json_begin_object(&json, NULL);
+    report_json(&json, report);
+    quality_json(&json, "quality", &quality);
+    json_end_object(&json);
+    buffer_char(&text, '\n');
+    return file_print(&text);
+}
+
+static struct error *show_report(const struct report_values *values, struct session *session)
+{
+    CLEANUP(report_freep) struct report *report = report_new(session, &values->report);
+    struct sink sink = report_sink(report);
+    TRY(session_run(session, &sink));
+    TRY(report_build(report));
+    TRY(values->as_json ? print_json(report) : print_text(values, report));
+    quality_explain(session, report->profile->quality);
+    return NULL;
+}
+
+static void tally_sample(void *tally, struct sink_worker *worker, const struct sample *sample)
+{
+    quality_tally_sample(tally, worker->number, sample);
+}
+
+static struct error *show_quality(const struct report_values *values, struct session *session)
+{
+    CLEANUP(quality_tally_freep)
+    struct quality_tally *tally = quality_tally_new(session->options.jobs);
+    struct sink sink = {
+        .context = tally,
+        .needs = {.location = true, .frames = true, .filtered_out = true, .totals_only = true},
+        .sample = tally_sample,
+    };
+    TRY(session_run(session, &sink));
+    CLEANUP(quality_release) struct quality quality = quality_assess(session, tally);
+    CLEANUP(buffer_release) struct buffer text = {0};
+    if (values->as_json) {
+        quality_json(&(struct json){&text}, NULL, &quality);
+        buffer_char(&text, '\n');
+    } else {
+        quality_table(&text, &quality);
+    }
+    TRY(file_print(&text));
+    session_explain_damage(session);
+    return NULL;
+}
+
+static struct error *run(struct invocation *invocation)
+{
+    struct report_values *values = invocation->values;
+    bool has_header = values->shows_header || values->shows_only_header;
+    if (values->as_json && (has_header || values->shows_stats || values->dumps_records))
+        return error_new("--header, --stats and -D have no JSON form; leave out --json");
+    if (invocation->operands.count > 1)
+        return error_new("'%s' is one word too many; name the recording with -i",
+                         invocation->operands.items[1]);
+    if (invocation->operands.count)
+        values->report.symbol_filter = invocation->operands.items[0];
+    values->report.verbose = log_level() >= LOG_VERBOSE;
+    values->style.is_bare = log_level() == LOG_QUIET;
+
+    CLEANUP(session_freep) struct session *session = NULL;
+    TRY(command_open_session(invocation, &values->session, &session));
+    if (has_header)
+        TRY(print_header(values, session));
+    if (values->shows_only_header)
+        return NULL;
+    if (values->dumps_records)
+        return dump_records(session);
+    if (values->shows_stats)
+        return dump_stats(session, !values->report.shows_empty_events);
+    return values->shows_quality ? show_quality(values, session) : show_report(values, session);
+}
+
+static void release(void *values)
+{
+    vector_release(&((struct report_values *)values)->style.widths);
+}
+
+const struct command command_report = {
+    .name = "report",
+    .summary = "show where a recording's time went",
+    .usage = "[OPTIONS] [PART-OF-A-SYMBOL]",
+    .description = "Adds up a recording's samples and prints them as a table, with call graphs\n"
+                   "if it has stacks.\n"
+                   "\n"
+                   "  perch report                        functions, with all that they call\n"
+                   "  perch report --no-children -g none  a flat profile\n"
+                   "  perch report -s srcline             by source line\n"
+                   "  perch report --quality              how far to trust the profile",
+    .options = options,
+    .values_size = sizeof(struct report_values),
+    .defaults = &(const struct report_values){.report = REPORT_OPTIONS_DEFAULT},
+    .takes_operands = true,
+    .run = run,
+    .release = release,
+};
