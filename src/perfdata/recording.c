@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "perfdata/archive.h"
 #include "perfdata/header.h"
 #include "perfdata/record_reader.h"
 #include "sample/event_name.h"
@@ -39,6 +40,7 @@ void recording_free(struct recording *recording)
     vector_release(&recording->events);
     vector_release(&recording->build_ids);
     event_id_map_release(&recording->ids);
+    archive_free(recording->archive);
     record_reader_free(recording->reader);
     arena_release(&recording->arena);
     free(recording);
@@ -123,6 +125,29 @@ struct error *recording_open_memory(struct span bytes, const char *name,
     return finish_opening(recording_new(name), byte_source_over(bytes, 0), recording);
 }
 
+/* The recording in an archive is a file, or a directory as open_directory() describes. */
+static struct error *open_archived(struct recording *opened, struct span bytes,
+                                   struct recording **recording)
+{
+    CLEANUP(recording_freep) struct recording *owned = opened;
+    TRY(archive_open(bytes, owned->name, &owned->archive));
+    const char *path = arena_format(&owned->arena, "%s/" ARCHIVED_RECORDING, owned->name);
+    if (!archive_find(owned->archive, path, &bytes)) {
+        owned->directory = path;
+        if (!archive_find(owned->archive, arena_format(&owned->arena, "%s/data", path), &bytes))
+            return error_new("%s: is a tar file without a " ARCHIVED_RECORDING
+                             "; make one with perch archive",
+                             owned->name);
+    }
+    TRY(finish_opening(TAKE(owned), byte_source_over(bytes, 0), recording));
+    for (unsigned number = 0;; number++) {
+        const char *name = arena_format(&opened->arena, "%s/data.%u", path, number);
+        if (!archive_find(opened->archive, name, &bytes))
+            return NULL;
+        add_part(opened, byte_source_over(bytes, 0), name, true);
+    }
+}
+
 struct error *recording_open_fd(int fd, const char *name, struct recording **recording)
 {
     struct stat status;
@@ -136,6 +161,8 @@ struct error *recording_open_fd(int fd, const char *name, struct recording **rec
     struct recording *file = recording_new(name);
     file->modified_at = status.st_mtime;
     vector_push(&file->reader->mapped_files, bytes);
+    if (archive_has_magic(bytes))
+        return open_archived(file, bytes, recording);
     return finish_opening(file, byte_source_over(bytes, 0), recording);
 }
 

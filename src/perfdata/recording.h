@@ -69,9 +69,10 @@ struct event_id {
 DEFINE_HASH_MAP(event_id_map, uint64_t, struct event_id, hash_u64, EQUAL_SCALARS)
 
 struct recording {
-    const char *name;      /* for messages: the path, or "standard input" */
-    const char *directory; /* if it is one, else NULL */
-    bool swap;             /* its byte order is not the host's */
+    const char *name;        /* for messages: the path, or "standard input" */
+    const char *directory;   /* if it is one, else NULL */
+    struct archive *archive; /* that it was opened from, else NULL */
+    bool swap;               /* its byte order is not the host's */
     bool is_pipe_format;
     bool is_unfinished; /* a file that ends before its features, which are therefore unknown */
     uint64_t data_offset, data_size; /* as the header of a file gives them */

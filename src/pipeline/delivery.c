@@ -97,6 +97,7 @@ void delivery_record_at(struct delivery *delivery, unsigned number, const struct
                         struct moment when)
 {
     struct delivery_worker *worker = &delivery->workers[number];
+    worker->sink_worker.record_moment = when;
     if (delivery->sink.record &&
         (!delivery->filter || filter_covers_cpu(delivery->filter, record->origin.cpu)))
         delivery->sink.record(delivery->sink.context, &worker->sink_worker, record,

@@ -64,6 +64,8 @@ static struct error *take_in_window(struct session *session, bool is_first, uint
         TRY(take_in_record(session, i, is_first, scratch));
     private->window.noted.count = 0;
     session->totals = private->scanner.totals;
+    if (session->totals.records[RECORD_BUILD_ID])
+        object_store_update_build_ids(session->objects);
 
     *limit = private->window.watermark;
     uint64_t wait = deferred_chains_earliest_wait(&private->chains);

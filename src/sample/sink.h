@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "sample/moment.h"
 #include "sample/record.h"
 
 /* The pipeline skips the work that a sink does not ask for. */
@@ -26,6 +27,7 @@ struct sink_worker {
     unsigned number;      /* below the session's `jobs` */
     struct buffer output; /* what a sink appends here reaches `write` */
     struct resolver *resolver;
+    struct moment record_moment; /* during a call of `record` */
 };
 
 /*
