@@ -2,14 +2,17 @@
 
 #include "object/object.h"
 
-struct instruction location_instruction(const struct location *location)
+struct instruction object_instruction(struct object *object, uint64_t offset)
 {
-    struct object *object = location->key.object;
-    uint64_t offset = location->key.offset;
     if (!object)
         return (struct instruction){0};
     return instruction_classify(object_instruction_set(object, offset), object_code(object, offset),
                                 offset);
+}
+
+struct instruction location_instruction(const struct location *location)
+{
+    return object_instruction(location->key.object, location->key.offset);
 }
 
 enum branch_kind instruction_branch_kind(struct instruction instruction)

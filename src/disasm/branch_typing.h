@@ -5,7 +5,8 @@
 #include "sample/branch.h"
 #include "sample/location.h"
 
-/* The instruction at a location; a plain one of size 0 if its bytes are not to be had. */
+/* A plain instruction of size 0 if the bytes are not to be had. A target is an offset too. */
+struct instruction object_instruction(struct object *object, uint64_t offset);
 struct instruction location_instruction(const struct location *location);
 
 /* What taking this instruction's branch is; BRANCH_NONE if it is no branch. */

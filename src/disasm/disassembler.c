@@ -6,6 +6,7 @@
 #include "base/lock.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "disasm/address_effect.h"
 #include "disasm/llvm.h"
 
 /* LLVM decodes only the extensions that it is told of, and warns of names that it does not know. */
@@ -160,9 +161,8 @@ static void end_it_block(const struct llvm *llvm, struct disassembler_worker *wo
 }
 
 static void follow_it_block(const struct llvm *llvm, struct disassembler_worker *worker,
-                            struct span code, uint64_t address, struct disassembly *result)
+                            uint64_t address, struct disassembly *result)
 {
-    enum { IT_OPCODE = 0xbf, LONGEST_IT_BLOCK = 4 };
     worker->next_t32_address = address + result->instruction.size;
     if (!result->is_valid) {
         end_it_block(llvm, worker);
@@ -172,13 +172,12 @@ static void follow_it_block(const struct llvm *llvm, struct disassembler_worker 
         worker->left_in_it_block--;
         result->instruction.is_conditional |= result->instruction.kind != INSTRUCTION_PLAIN;
     }
-    unsigned mask = code.data[0] & 15;
-    if (code.data[1] == IT_OPCODE && mask)
-        worker->left_in_it_block = LONGEST_IT_BLOCK - (unsigned)__builtin_ctz(mask);
+    if (result->instruction.guarded_count)
+        worker->left_in_it_block = result->instruction.guarded_count;
 }
 
-/* LLVM shows a branch's distance, in a form that differs by version. It is the last operand. */
-static void show_target(struct disassembly *result)
+/* LLVM shows a target's distance, in a form that differs by version. It is the last operand. */
+static void show_target(struct disassembly *result, uint64_t target)
 {
     enum { TARGET_ROOM = sizeof "0x0123456789abcdef" };
     const char *space = strrchr(result->text, ' ');
@@ -186,7 +185,7 @@ static void show_target(struct disassembly *result)
     if (!at || at + TARGET_ROOM > sizeof result->text)
         return;
     result->target_at = (uint8_t)at;
-    snprintf(result->text + at, TARGET_ROOM, "0x%" PRIx64, result->instruction.target);
+    snprintf(result->text + at, TARGET_ROOM, "0x%" PRIx64, target);
 }
 
 static void spell_invalid(struct span code, struct disassembly *result)
@@ -219,10 +218,13 @@ void disassembler_decode(struct disassembler *disassembler, unsigned number,
     if (!result->is_valid) {
         spell_invalid(code, result);
     } else {
+        uint64_t operand;
         result->instruction.size = (uint8_t)size;
         if (instruction_is_direct_branch(&result->instruction))
-            show_target(result);
+            show_target(result, result->instruction.target);
+        else if (isa == ISA_A64 && a64_pc_relative_operand(code, address, &operand))
+            show_target(result, operand);
     }
     if (isa == ISA_T32)
-        follow_it_block(llvm, worker, code, address, result);
+        follow_it_block(llvm, worker, address, result);
 }

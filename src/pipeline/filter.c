@@ -147,18 +147,22 @@ static bool accepts_id(const id_list *ids, int32_t wanted)
     return !ids->count;
 }
 
-static bool accepts_location(const struct filter *filter, struct location *location)
+bool filter_accepts_place(const struct filter *filter, struct object *object, uint64_t offset)
 {
-    const struct object *object = location->key.object;
     if (filter->dsos.count &&
         !(object && (text_list_contains(&filter->dsos, object_short_name(object)) ||
                      text_list_contains(&filter->dsos, object_name(object)))))
         return false;
     if (!filter->symbols.count)
         return true;
-    const struct symbol *symbol = location_symbol(location);
+    const struct symbol *symbol = object ? object_find_symbol(object, offset) : NULL;
     return symbol && (text_list_contains(&filter->symbols, symbol_name(symbol)) ||
                       text_list_contains(&filter->symbols, symbol_linkage_name(symbol)));
+}
+
+static bool accepts_location(const struct filter *filter, const struct location *location)
+{
+    return filter_accepts_place(filter, location->key.object, location->key.offset);
 }
 
 bool filter_accepts(const struct filter *filter, struct filter_cache *cache,

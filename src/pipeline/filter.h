@@ -34,6 +34,9 @@ uint64_t filter_branch_types(const struct filter *filter);
 bool filter_covers_cpu(const struct filter *filter, uint32_t cpu);
 bool filter_covers_time(const struct filter *filter, uint64_t time);
 
+/* By binary and symbol alone. `object` may be NULL. */
+bool filter_accepts_place(const struct filter *filter, struct object *object, uint64_t offset);
+
 /* By the sample's task and location. Rejected samples still count towards a report's total. */
 bool filter_accepts(const struct filter *filter, struct filter_cache *cache,
                     const struct location_table *locations, const struct sample *sample);

@@ -1,0 +1,86 @@
+#include "cli/annotate_options.h"
+
+#include "cli/color_option.h"
+
+static struct error *add_text(void *target, const char *argument)
+{
+    vector_push((text_list *)target, text_copy(argument));
+    return NULL;
+}
+
+static struct error *show_samples(void *target, const char *argument)
+{
+    *(enum listing_numbers *)target = SHOWS_SAMPLES;
+    return NULL;
+}
+
+static struct error *show_period(void *target, const char *argument)
+{
+    *(enum listing_numbers *)target = SHOWS_PERIOD;
+    return NULL;
+}
+
+static struct error *set_percent_type(void *target, const char *argument)
+{
+    static const struct {
+        const char *name;
+        struct percent_type type;
+    } types[] = {
+        {"local-period"},
+        {"local-hits", {.counts_samples = true}},
+        {"global-period", {.is_global = true}},
+        {"global-hits", {.is_global = true, .counts_samples = true}},
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(types); i++) {
+        if (text_equal(argument, types[i].name)) {
+            *(struct percent_type *)target = types[i].type;
+            return NULL;
+        }
+    }
+    return error_new("'%s' is none of local-period, local-hits, global-period and global-hits",
+                     argument);
+}
+
+static struct error *set_syntax(void *target, const char *argument)
+{
+    *(bool *)target = text_equal(argument, "intel");
+    return *(bool *)target || text_equal(argument, "att")
+               ? NULL
+               : error_new("'%s' is neither att nor intel", argument);
+}
+
+static struct error *set_color(void *target, const char *argument)
+{
+    struct annotate_style *style = target;
+    style->has_color_choice = true;
+    return color_option_set(&style->text.uses_color, argument);
+}
+
+#define OPTIONS_OF struct annotate_style
+const struct option_spec annotate_style_options[] = {
+    OPT_CALLBACK('n', "show-nr-samples", text.numbers, NULL, show_samples, "show sample counts"),
+    OPT_CALLBACK(0, "show-total-period", text.numbers, NULL, show_period, "show sums of periods"),
+    OPT_CALLBACK(0, "percent-type", text.percent_type, "TYPE", set_percent_type,
+                 "local-period (default), local-hits, global-period or global-hits"),
+    OPT_FLAG(0, "source", text.shows_source, "interleave the source (default; --no-source)"),
+    OPT_FLAG('l', "print-line", text.summarizes_lines, "list the hottest source lines first"),
+    OPT_FLAG('P', "full-paths", text.shows_full_paths, "show source files with their directories"),
+    OPT_FLAG(0, "asm-raw", text.shows_bytes, "show each instruction's encoding"),
+    OPT_CALLBACK('M', "disassembler-style", intel_syntax, "STYLE", set_syntax,
+                 "for x86: att (default) or intel"),
+    OPT_CALLBACK(0, "source-dir", sources.directories, "DIR", add_text,
+                 "look for source files here too; may be repeated"),
+    OPT_CALLBACK(0, "source-map", sources.remappings, "OLD=NEW", add_text,
+                 "replace the leading directories of source paths; may be repeated"),
+    OPT_CALLBACK(0, "prefix", sources.directories, "DIR", add_text, "the same as --source-dir"),
+    OPT_IGNORED(0, "prefix-strip", "N", "accepted; every tail of a path is tried"),
+    {OPTION_CALLBACK, 0, "stdio-color", 0, "WHEN", "always, never or auto (default)",
+     .default_value = "always", .callback = set_color},
+    {0},
+};
+
+void annotate_style_release(struct annotate_style *style)
+{
+    text_list_release(&style->sources.directories);
+    text_list_release(&style->sources.remappings);
+}

@@ -1,0 +1,121 @@
+#include "profile/code_counter_internal.h"
+
+#include "sample/branch_filter.h"
+
+enum { SPECULATED_ON_WRONG_PATH = 1 };
+
+struct code_counter *code_counter_new(const struct code_counter_options *options)
+{
+    struct code_counter *counter = NEW(struct code_counter);
+    counter->options = *options;
+    counter->workers = NEW_ARRAY(struct code_counter_worker, options->jobs);
+    return counter;
+}
+
+void code_counter_free(struct code_counter *counter)
+{
+    for (unsigned i = 0; i < counter->options.jobs; i++) {
+        flow_map_release(&counter->workers[i].flows);
+        hit_map_release(&counter->workers[i].hits);
+    }
+    free(counter->workers);
+    free(counter);
+}
+
+/* Each of its samples is one branch, from `ip` to `addr`, as BTS and --itrace=b make them. */
+static bool samples_every_branch(const struct event_attr *attr)
+{
+    return attr->type == PERF_TYPE_HARDWARE && attr->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS &&
+           (attr->sample_type & PERF_SAMPLE_ADDR) && !attr->freq && attr->sample_period <= 1;
+}
+
+static struct error *start(void *context, const event_list *events, struct sink_needs *needs)
+{
+    struct code_counter *counter = context;
+    counter->events = events;
+    VECTOR_FOR_EACH (event, events)
+        needs->addr_location |= samples_every_branch(&(*event)->attr);
+    return NULL;
+}
+
+static bool holds_every_branch(const struct code_counter *counter, const struct event_attr *attr)
+{
+    return !counter->options.stacks_are_filtered && !branch_filter_deferred(attr) &&
+           !branch_filter_selects_types(attr->branch_sample_type);
+}
+
+/* Oldest first: each branch's target starts the run that the next branch ends. */
+static void count_stack(struct flow_map *flows, const struct sample *sample, bool gives_ranges)
+{
+    location_id first = NO_LOCATION;
+    for (size_t i = sample->branch_count; i-- > 0;) {
+        const struct branch_entry *entry = &sample->branches[i];
+        struct branch_info info = branch_entry_info(entry);
+        if (info.not_taken || info.speculation == SPECULATED_ON_WRONG_PATH)
+            continue;
+        if (!entry->from || !entry->to) {
+            first = entry->to && gives_ranges ? sample->resolved_branches[i].to : NO_LOCATION;
+            continue;
+        }
+        struct resolved_branch ends = sample->resolved_branches[i];
+        struct flow_key key = {first, ends.from, ends.to, .in_transaction = info.in_transaction};
+        if (info.type || info.aborted)
+            key.kind = info.aborted ? BRANCH_TRANSACTION_ABORT : branch_saved_kind(info);
+        struct branch_tally *tally = &flow_map_insert(flows, key, NULL)->value;
+        tally->count += sample->count;
+        /* Stacks made from a trace call every branch predicted. */
+        if (!sample->event->is_synthesized)
+            tally->judged += info.predicted || info.mispredicted;
+        tally->mispredicted += info.mispredicted;
+        tally->timed += info.cycles > 0;
+        tally->cycles += info.cycles;
+        first = gives_ranges ? ends.to : NO_LOCATION;
+    }
+}
+
+static void count_sample(void *context, struct sink_worker *sink_worker,
+                         const struct sample *sample)
+{
+    struct code_counter *counter = context;
+    struct code_counter_worker *worker = &counter->workers[sink_worker->number];
+    const struct event_attr *attr = &sample->event->attr;
+    if (!counter->options.skips_hits && sample->location) {
+        struct hit_key key = {sample->event->index, sample->location};
+        code_weight_add(&hit_map_insert(&worker->hits, key, NULL)->value,
+                        (struct code_weight){sample->count, sample->period});
+    }
+    if (samples_every_branch(attr)) {
+        struct flow_key key = {NO_LOCATION, sample->location, sample->addr_location,
+                               sample->branch_kind};
+        if (sample->ip && sample->addr)
+            flow_map_insert(&worker->flows, key, NULL)->value.count += sample->count;
+    } else if (sample->branch_count) {
+        bool gives_ranges = holds_every_branch(counter, attr);
+        worker->has_filtered_stacks |= !gives_ranges;
+        count_stack(&worker->flows, sample, gives_ranges);
+    }
+}
+
+static void count_flow(void *context, struct sink_worker *sink_worker, const struct flow *flow)
+{
+    struct code_counter *counter = context;
+    struct code_counter_worker *worker = &counter->workers[sink_worker->number];
+    struct flow_key key = {flow->first, flow->last,
+                           flow->kind == BRANCH_NONE ? NO_LOCATION : flow->target, flow->kind,
+                           .is_traced = true};
+    struct branch_tally tally = {
+        .count = flow->count, .timed = flow->cycles ? flow->count : 0, .cycles = flow->cycles};
+    branch_tally_add(&flow_map_insert(&worker->flows, key, NULL)->value, &tally);
+    worker->has_traced_flows = true;
+}
+
+struct sink code_counter_sink(struct code_counter *counter)
+{
+    return (struct sink){
+        .context = counter,
+        .needs = {.location = true, .branches = true, .totals_only = true},
+        .start = start,
+        .sample = count_sample,
+        .flow = count_flow,
+    };
+}

@@ -1,0 +1,45 @@
+/* The tables that a code counter's workers fill, and that its merge reads. */
+#pragma once
+
+#include "base/hash_map.h"
+#include "profile/code_counter.h"
+
+/*
+ * A straight run and the branch that ended it, so that an entry of a branch stack costs one lookup.
+ * Without `first` there is no run, and without `target` no branch.
+ */
+struct flow_key {
+    location_id first, last, target;
+    uint8_t kind; /* of a recorded branch, only if its type was saved */
+    uint8_t in_transaction, is_traced, padding;
+};
+
+static inline uint64_t flow_key_hash(struct flow_key key)
+{
+    return hash_pair((uint64_t)key.first << 32 | key.last, (uint64_t)key.kind << 32 | key.target);
+}
+
+struct hit_key {
+    uint32_t event;
+    location_id location;
+};
+
+static inline uint64_t hit_key_hash(struct hit_key key)
+{
+    return hash_u64((uint64_t)key.event << 32 | key.location);
+}
+
+DEFINE_HASH_MAP(flow_map, struct flow_key, struct branch_tally, flow_key_hash, EQUAL_STRUCTS)
+DEFINE_HASH_MAP(hit_map, struct hit_key, struct code_weight, hit_key_hash, EQUAL_STRUCTS)
+
+struct code_counter_worker {
+    _Alignas(CACHE_LINE) struct flow_map flows;
+    struct hit_map hits;
+    bool has_traced_flows, has_filtered_stacks;
+};
+
+struct code_counter {
+    struct code_counter_options options;
+    const event_list *events;
+    struct code_counter_worker *workers;
+};
