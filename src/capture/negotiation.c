@@ -159,10 +159,15 @@ static int attempt_each_privilege(const struct negotiation *negotiation)
 {
     struct selected_event *event = negotiation->event->selected;
     int fd = attempt_each_precision(negotiation);
-    if (fd != -EACCES || event->attr.exclude_kernel || event->has_privilege_modifier)
+    if (fd != -EACCES)
         return fd;
-    event->attr.exclude_kernel = event->attr.exclude_hv = 1;
-    return attempt_each_precision(negotiation);
+    struct event_attr *attr = &event->attr, before = *attr;
+    if (!attr->exclude_kernel && !event->has_privilege_modifier)
+        attr->exclude_kernel = attr->exclude_hv = 1;
+    /* Newer kernels also ask for privilege before they walk their own stack. */
+    if (attr->exclude_kernel && (attr->sample_type & PERF_SAMPLE_CALLCHAIN))
+        attr->exclude_callchain_kernel = 1;
+    return memcmp(attr, &before, sizeof before) == 0 ? fd : attempt_each_precision(negotiation);
 }
 
 static bool can_use_clock(const struct negotiation *negotiation, int refusal)
