@@ -123,8 +123,9 @@ def test_converted_call_chains(perch, tmp_path, can_record, more):
 @pytest.mark.parametrize("machine", ["arm64", "s390x"])
 def test_another_machines_call_chains(perch, perf, cross, machine):
     cache, original = ["--buildid-dir", cross / machine / "buildid"], cross / machine / "dwarf.data"
-    perch("inject", *cache, "-i", original, "-o", "out.data", "--convert-callchain")
-    expected = frames(perch, *cache, "-i", original)
-    assert frames(perch, *cache, "-i", "out.data") == expected
-    shown = perf(*cache, "script", "--no-inline", "-F", "ip,sym", "-i", "out.data")
+    symfs = ["--symfs", cross / machine / "symfs"]
+    perch("inject", *cache, *symfs, "-i", original, "-o", "out.data", "--convert-callchain")
+    expected = frames(perch, *cache, *symfs, "-i", original)
+    assert frames(perch, *cache, *symfs, "-i", "out.data") == expected
+    shown = perf(*cache, "script", *symfs, "--no-inline", "-F", "ip,sym", "-i", "out.data")
     assert shown.count(" main\n") == expected.count(" main\n") > 0

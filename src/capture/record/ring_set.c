@@ -11,8 +11,8 @@
 #include "linux/procfs.h"
 
 enum {
-    PLAIN_RING_SIZE = 1 << 20,
-    STACK_COPIES_IN_RING = 512, /* an eighth of a second at the default frequency */
+    USUAL_RING_SIZE = 512 << 10, /* what the kernel's default limit allows each CPU */
+    SECONDS_IN_RING = 2,         /* a busy disk can hold a write up for about a second */
     MOST_DEFAULT_RING_SIZE = 16 << 20,
     LEAST_DEFAULT_RING_SIZE = 64 << 10,
     DEFAULT_AUX_SIZE = 4 << 20,
@@ -88,13 +88,23 @@ static void assign_slots(struct ring_set *set, const struct open_events *events)
     }
 }
 
+/* A rough guess of what a busy CPU gives. */
+static uint64_t bytes_each_second(const struct event_attr *attr)
+{
+    enum { PLAIN_BYTES = 56, CHAIN_BYTES = 160, BRANCH_BYTES = 800, UNKNOWN_RATE = 20000 };
+    uint64_t size = PLAIN_BYTES + (uint64_t)attr->sample_stack_user +
+                    (attr->sample_type & PERF_SAMPLE_CALLCHAIN ? CHAIN_BYTES : 0) +
+                    (attr->sample_type & PERF_SAMPLE_BRANCH_STACK ? BRANCH_BYTES : 0);
+    return size * (attr->freq ? attr->sample_period : UNKNOWN_RATE);
+}
+
 static struct ring_sizes default_sizes(const struct ring_set *set, const struct open_events *events)
 {
-    size_t size = PLAIN_RING_SIZE;
+    uint64_t wanted = 0;
     VECTOR_FOR_EACH (event, &events->events)
-        size = MAX(size, (size_t)event->selected->attr.sample_stack_user * STACK_COPIES_IN_RING);
-    size = power_of_two_from(MIN(size, MOST_DEFAULT_RING_SIZE));
-    while (size > PLAIN_RING_SIZE / 2 && size * set->slots.count > DEFAULT_TOTAL_SIZE)
+        wanted += bytes_each_second(&event->selected->attr) * SECONDS_IN_RING;
+    size_t size = power_of_two_from(MAX(MIN(wanted, MOST_DEFAULT_RING_SIZE), USUAL_RING_SIZE));
+    while (size > USUAL_RING_SIZE && size * set->slots.count > DEFAULT_TOTAL_SIZE)
         size /= 2;
     return (struct ring_sizes){size, DEFAULT_AUX_SIZE};
 }
