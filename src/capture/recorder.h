@@ -32,6 +32,7 @@ struct recorder_options {
     struct snapshots snapshots;
     const char *control;
     unsigned flush_milliseconds; /* the longest that a record waits in its ring */
+    bool marks_idle_rounds;      /* a live reader hears of each flush, even an empty one */
 
     const char *build_id_directory;
     bool no_build_ids, no_build_id_cache, all_build_ids;

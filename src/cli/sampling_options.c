@@ -28,7 +28,7 @@ static struct error *set_branch_filter(void *target, const char *argument)
 }
 
 #define OPTIONS_OF struct sampling_options
-const struct option_spec sampling_option_table[] = {
+const struct option_spec sampling_rate_options[] = {
     OPT_TEXT('F', "freq", frequency, "HZ|max", "samples a second (4000)"),
     OPT_U64('c', "count", period, "N", "a sample every N events"),
     OPT_FLAG(0, "strict-freq", strict_frequency, "fail rather than sample less often than -F"),
@@ -45,6 +45,11 @@ const struct option_spec sampling_option_table[] = {
     OPT_FLAG(0, "all-user", all_user, "sample only in user space"),
     OPT_FLAG(0, "all-kernel", all_kernel, "sample only in the kernel"),
     OPT_FLAG('i', "no-inherit", no_inherit, "leave out new threads and child processes"),
+    {0},
+};
+
+const struct option_spec sampling_option_table[] = {
+    {OPTION_GROUP, .group = sampling_rate_options},
     OPT_FLAG('n', "no-samples", no_samples, "record tasks and mappings only"),
     OPT_TEXT('k', "clockid", clock, "CLOCK",
              "take times from monotonic, monotonic_raw, realtime, boottime or tai"),

@@ -4,8 +4,9 @@
 #include "capture/record/sampling.h"
 #include "cli/options.h"
 
-/* The rate, stacks, branches, and the fields of samples; they fill a struct sampling_options. */
-extern const struct option_spec sampling_option_table[];
+/* Both fill a struct sampling_options. */
+extern const struct option_spec sampling_rate_options[]; /* the rate, stacks and branches */
+extern const struct option_spec sampling_option_table[]; /* those, and what else a file holds */
 
 /* For a recorder's `before_attempt`: with -vv, prints the attr as perf does. */
 void sampling_show_attempt(const struct selected_event *event);

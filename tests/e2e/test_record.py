@@ -181,13 +181,19 @@ def test_processes_of_a_user(perch, spin):
 @as_root
 def test_cgroup(perch, spin):
     mounts = [line.split() for line in Path("/proc/mounts").read_text().splitlines()]
-    roots = [m[1] for m in mounts if "perf_event" in m[3]] + [m[1] for m in mounts if m[2] == "cgroup2"]
+    roots = [m[1] for m in mounts if "perf_event" in m[3]] + [
+        m[1] for m in mounts if m[2] == "cgroup2"
+    ]
     if not roots or not os.access(roots[0], os.W_OK):
         pytest.skip("cannot create a cgroup")
     group = Path(tempfile.mkdtemp(dir=roots[0]))
     try:
-        script = f"{spin}; echo $$ > {group}/cgroup.procs; exec {shutil.copy(spin, perch.home / 'in')}"
-        record(perch, "-a", "--all-cgroups", "-e", "cpu-clock", "-G", group.name, "sh", "-c", script)
+        script = (
+            f"{spin}; echo $$ > {group}/cgroup.procs; exec {shutil.copy(spin, perch.home / 'in')}"
+        )
+        record(
+            perch, "-a", "--all-cgroups", "-e", "cpu-clock", "-G", group.name, "sh", "-c", script
+        )
     finally:
         group.rmdir()
     found = leaves(perch)
@@ -280,7 +286,9 @@ def test_full_disk_leaves_a_readable_file(perch, spin, tmp_path, options):
 
 def test_closed_pipe_ends_it_quietly(perch, spin):
     with spinning(spin) as target:
-        with recording(perch, "--all-user", "-o", "-", "-p", target.pid, stdout=subprocess.PIPE) as run:
+        with recording(
+            perch, "--all-user", "-o", "-", "-p", target.pid, stdout=subprocess.PIPE
+        ) as run:
             run.stdout.close()
             assert run.wait(60) == 1 and run.stderr.read() == ""
 
@@ -304,7 +312,9 @@ def test_lost_samples_are_counted(perch, spin, tmp_path):
 
 def test_each_switched_file_stands_alone(perch, spin, tmp_path):
     options = ["--switch-output=signal,8K", "--switch-max-files", 3]
-    with recording(perch, *options, "sh", "-c", f"{spin} {FOR_LONG}; :", start_new_session=True) as run:
+    with recording(
+        perch, *options, "sh", "-c", f"{spin} {FOR_LONG}; :", start_new_session=True
+    ) as run:
         dumps = 0
         while dumps < 4:
             dumps += "Dump" in run.stderr.readline()

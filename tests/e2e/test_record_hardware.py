@@ -131,7 +131,9 @@ def test_kernel_and_modules_are_described_and_copied(machine, written, tmp_path)
     machine.put("proc/kallsyms", "\n".join(f"{at:x} T {name}" for name, at in symbols.items()))
     machine.put("proc/modules", f"fake_net 32 0 - Live {module:#x}")
     memory = bytes(range(256))
-    header = b"\x7fELF\2\1\1".ljust(16, b"\0") + struct.pack("<HHI3QI6H", 4, 183, 1, 0, 64, 0, 0, 64, 56, 2, 0, 0, 0)
+    header = b"\x7fELF\2\1\1".ljust(16, b"\0") + struct.pack(
+        "<HHI3QI6H", 4, 183, 1, 0, 64, 0, 0, 64, 56, 2, 0, 0, 0
+    )
     segments = [struct.pack("<II6Q", 1, 7, 176, at - 8, 0, 256, 256, 8) for at in (text, module)]
     (machine.root / "proc/kcore").write_bytes(header + b"".join(segments) + memory)
     for _ in range(3):

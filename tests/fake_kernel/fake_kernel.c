@@ -90,7 +90,8 @@ static int fake_control(void *context, int fd, unsigned long request, uintptr_t 
 {
     struct fake *fake = context;
     if (request == PERF_EVENT_IOC_ID)
-        *(uint64_t *)argument = fake->events[fd].type * IDS_FOR_EACH_TYPE + fake->events[fd].cpu + 1;
+        *(uint64_t *)argument =
+            fake->events[fd].type * IDS_FOR_EACH_TYPE + fake->events[fd].cpu + 1;
     else if (request == PERF_EVENT_IOC_SET_FILTER)
         log_line(fake, "filter %s", (const char *)argument);
     return 0;
@@ -112,7 +113,8 @@ static void copy_in(uint8_t *area, size_t area_size, __u64 *head, struct span by
 static bool has_room(const __u64 *head, const __u64 *tail, uint64_t area_size, size_t wanted)
 {
     return __atomic_load_n(head, __ATOMIC_RELAXED) - __atomic_load_n(tail, __ATOMIC_ACQUIRE) +
-               wanted <= area_size;
+               wanted <=
+           area_size;
 }
 
 static bool try_step(struct fake *fake, struct step step, struct span bytes)

@@ -69,6 +69,8 @@ static struct error *drain(struct loop *loop, bool everything)
     /* The kernel stops a trace whose buffer has filled. */
     if (loop->is_tracing && collector->totals.truncated_traces > truncated)
         TRY(open_event_enable(&recorder->events, recorder->trace, true));
+    if (recorder->options.marks_idle_rounds)
+        collector->rounds_owed = MAX(collector->rounds_owed, 1U);
     return collector_flush(collector, ends_round);
 }
 

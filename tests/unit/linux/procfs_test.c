@@ -14,7 +14,8 @@ static bool parse(const char *line, struct procfs_mapping *mapping)
 static void mappings_are_parsed(void **state)
 {
     struct procfs_mapping mapping;
-    assert_true(parse("7f00a000-7f00c000 r-xs 00002000 fe:1a 42     /my files/a (deleted)", &mapping));
+    assert_true(
+        parse("7f00a000-7f00c000 r-xs 00002000 fe:1a 42     /my files/a (deleted)", &mapping));
     assert_int_equal(mapping.end - mapping.start, 0x2000);
     assert_int_equal(mapping.offset, 0x2000);
     assert_int_equal(mapping.minor, 0x1a);

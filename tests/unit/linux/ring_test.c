@@ -37,7 +37,8 @@ static void put_record(struct ring *ring, uint64_t position, uint32_t number)
     struct perf_event_header header = {number, 0, (uint16_t)size_of_record(number)};
     uint64_t word = number;
     for (size_t at = 0; at < header.size; at += WORD)
-        memcpy(ring->records.bytes + (position + at) % RING_SIZE, at ? (void *)&word : &header, WORD);
+        memcpy(ring->records.bytes + (position + at) % RING_SIZE, at ? (void *)&word : &header,
+               WORD);
 }
 
 static void assert_record(const uint8_t *bytes, uint32_t number)

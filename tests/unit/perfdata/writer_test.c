@@ -84,10 +84,12 @@ static size_t read_samples(const struct trial *trial, struct recording *recordin
 static void every_format_reads_back(void **state)
 {
     for (unsigned choice = 0; choice < 8; choice++) {
-        CLEANUP(trial_release) struct trial trial = start_trial(
-            (struct writer_options){
-                .is_pipe_format = choice & 1, .swap = choice & 2, .compression_level = !!(choice & 4)},
-            0);
+        CLEANUP(trial_release)
+        struct trial trial =
+            start_trial((struct writer_options){.is_pipe_format = choice & 1,
+                                                .swap = choice & 2,
+                                                .compression_level = !!(choice & 4)},
+                        0);
         assert_ok(append_samples(&trial, 6000));
         assert_ok(writer_checkpoint(trial.writer));
         assert_ok(append_samples(&trial, 1));
@@ -102,8 +104,8 @@ static void every_format_reads_back(void **state)
 static void the_header_has_the_smallest_attr_and_late_features(void **state)
 {
     for (uint64_t config3 = 0; config3 < 2; config3++) {
-        CLEANUP(trial_release) struct trial trial =
-            start_trial((struct writer_options){.swap = config3}, config3);
+        CLEANUP(trial_release)
+        struct trial trial = start_trial((struct writer_options){.swap = config3}, config3);
         encode_feature_text(writer_feature(trial.writer, FEATURE_OS_RELEASE), "late");
         assert_ok(writer_finish(trial.writer));
         CLEANUP(recording_freep) struct recording *recording = reopen(&trial);
@@ -124,7 +126,8 @@ static void a_file_is_readable_between_any_two_calls(void **state)
     CLEANUP(trial_release) struct trial trial = start_trial((struct writer_options){0}, 0);
     for (size_t step = 0; step < 20; step++) {
         bool is_checkpoint = step % 3 == 1;
-        assert_ok(is_checkpoint ? writer_checkpoint(trial.writer) : append_samples(&trial, step + 1));
+        assert_ok(is_checkpoint ? writer_checkpoint(trial.writer)
+                                : append_samples(&trial, step + 1));
         CLEANUP(recording_freep) struct recording *recording = reopen(&trial);
         assert_int_equal(read_samples(&trial, recording), trial.records.size);
         assert_non_null(recording->reader->warning);
