@@ -201,7 +201,7 @@ static void run_operation(struct evaluator *evaluator)
     }
 }
 
-bool expression_evaluate(struct span expression, struct frame_state *state, uint64_t *result)
+bool frame_state_evaluate(struct span expression, struct frame_state *state, uint64_t *result)
 {
     struct evaluator evaluator = {expression, cursor_over(expression, state->swap), state};
     if (state->known >> SLOT_CFA & 1)

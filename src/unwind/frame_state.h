@@ -46,4 +46,4 @@ static inline bool frame_state_read(struct frame_state *state, uint64_t address,
 }
 
 /* Runs a DWARF expression, which starts with the CFA on its stack if that is known. */
-bool expression_evaluate(struct span expression, struct frame_state *state, uint64_t *result);
+bool frame_state_evaluate(struct span expression, struct frame_state *state, uint64_t *result);

@@ -50,7 +50,7 @@ static inline bool place_address(struct frame_state *state, const struct place *
                                  uint64_t *address)
 {
     if (UNLIKELY(place->kind >= PLACE_IS_EXPRESSION))
-        return expression_evaluate((struct span){place->expression, (size_t)place->offset}, state,
+        return frame_state_evaluate((struct span){place->expression, (size_t)place->offset}, state,
                                    address);
     if (place->kind == PLACE_UNKNOWN || !frame_state_get(state, place->base, address))
         return false;
