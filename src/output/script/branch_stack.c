@@ -2,6 +2,7 @@
  */
 #include "output/branch_names.h"
 #include "output/script/writer.h"
+#include "task/address_space.h"
 
 enum { MOST_ENTRY_BYTES = 2 * (3 + ADDRESS_DIGITS) + COPY_STEP };
 
@@ -58,7 +59,18 @@ static void write_bare_addresses(struct line_writer *writer, const struct sample
     }
 }
 
-static void write_end(struct line_writer *writer, const struct event_plan *plan, char separator,
+/* The kernel and its modules count from where they were loaded. */
+static uint64_t offset_in_binary(const struct line_writer *writer, const struct task *task,
+                                 location_id location, uint64_t address)
+{
+    const struct mapping *mapping = address_space_find(task->kernel_space, address);
+    const struct location *mapped = place_mapped(&writer->script->place_style, location);
+    if (mapping && mapped && mapping->object == mapped->key.object)
+        return address - mapping->start;
+    return place_file_address(&writer->script->place_style, location, address);
+}
+
+static void write_end(struct line_writer *writer, const struct event_plan *plan, const struct task *task, char separator,
                       location_id location, uint64_t address)
 {
     struct buffer *out = writer->out;
@@ -67,7 +79,7 @@ static void write_end(struct line_writer *writer, const struct event_plan *plan,
             buffer_char(out, separator);
     } else {
         if (!(plan->fields & FIELD_BRANCHES))
-            address = place_file_address(&writer->script->place_style, location, address);
+            address = offset_in_binary(writer, task, location, address);
         char *to = put_end(buffer_room(out, MOST_ENTRY_BYTES), separator, address);
         out->size = (size_t)(to - out->data);
     }
@@ -83,8 +95,8 @@ void write_branch_stack(struct line_writer *writer, const struct event_plan *pla
     }
     for (size_t i = 0; i < sample->branch_count; i++) {
         const struct branch_entry *entry = &sample->branches[i];
-        write_end(writer, plan, ' ', sample->resolved_branches[i].from, entry->from);
-        write_end(writer, plan, '/', sample->resolved_branches[i].to, entry->to);
+        write_end(writer, plan, sample->task, ' ', sample->resolved_branches[i].from, entry->from);
+        write_end(writer, plan, sample->task, '/', sample->resolved_branches[i].to, entry->to);
         const struct branch_flags_text *flags = flags_text(writer, entry);
         buffer_append(writer->out, flags->text, flags->size);
     }
