@@ -77,7 +77,7 @@ static uint64_t operate(uint16_t operation, uint64_t left, uint64_t right)
     }
 }
 
-uint64_t expression_evaluate(const struct expression *expression, const struct event_data *data)
+uint64_t expression_value(const struct expression *expression, const struct event_data *data)
 {
     const struct expression *left = expression->left, *right = expression->right;
     switch (expression->kind) {
@@ -85,16 +85,15 @@ uint64_t expression_evaluate(const struct expression *expression, const struct e
         return read_number(data, expression->offset, expression->size);
     case EXPRESSION_ELEMENT:
         return read_number(data,
-                           expression->offset + expression_evaluate(left, data) * expression->size,
+                           expression->offset + expression_value(left, data) * expression->size,
                            expression->size);
     case EXPRESSION_DYNAMIC_SIZE:
         return read_number(data, expression->offset, sizeof(uint32_t)) >> 16;
     case EXPRESSION_OPERATION:
-        return operate(expression->operation, expression_evaluate(left, data),
-                       expression_evaluate(right, data));
+        return operate(expression->operation, expression_value(left, data),
+                       expression_value(right, data));
     case EXPRESSION_CHOICE:
-        return expression_evaluate(expression_evaluate(expression->condition, data) ? left : right,
-                                   data);
+        return expression_value(expression_value(expression->condition, data) ? left : right, data);
     default:
         return expression->number;
     }

@@ -54,7 +54,7 @@ struct event_data {
     bool swap;
 };
 
-uint64_t expression_evaluate(const struct expression *expression, const struct event_data *data);
+uint64_t expression_value(const struct expression *expression, const struct event_data *data);
 
 /* The data of a __data_loc or __rel_loc field; the cursor has failed if it is not all there. */
 struct cursor event_data_dynamic(const struct event_data *data, uint32_t offset, bool is_relative);

@@ -151,16 +151,16 @@ static void print_text(const struct printer *printer, const struct expression *t
         print_characters(out, event_data_dynamic(data, text->offset, text->is_relative));
         break;
     case EXPRESSION_KERNEL_STRING:
-        print_kernel_string(printer, expression_evaluate(text->left, data));
+        print_kernel_string(printer, expression_value(text->left, data));
         break;
     case EXPRESSION_FLAGS:
-        print_flags(out, text, expression_evaluate(text->left, data));
+        print_flags(out, text, expression_value(text->left, data));
         break;
     case EXPRESSION_SYMBOL:
-        print_symbol(out, text->names, expression_evaluate(text->left, data));
+        print_symbol(out, text->names, expression_value(text->left, data));
         break;
     case EXPRESSION_CHOICE:
-        print_text(printer, expression_evaluate(text->condition, data) ? text->left : text->right);
+        print_text(printer, expression_value(text->condition, data) ? text->left : text->right);
         break;
     default:
         buffer_text(out, text->text);
@@ -184,7 +184,7 @@ static void print_pieces(const struct printer *printer, const struct format_piec
             pad_to_width(out, start, conversion);
             continue;
         }
-        uint64_t value = expression_evaluate(piece->argument, &printer->data);
+        uint64_t value = expression_value(piece->argument, &printer->data);
         if (piece->kind == PIECE_NUMBER)
             print_number(out, value, conversion);
         else

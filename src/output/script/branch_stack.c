@@ -70,8 +70,9 @@ static uint64_t offset_in_binary(const struct line_writer *writer, const struct 
     return place_file_address(&writer->script->place_style, location, address);
 }
 
-static void write_end(struct line_writer *writer, const struct event_plan *plan, const struct task *task, char separator,
-                      location_id location, uint64_t address)
+static void write_end(struct line_writer *writer, const struct event_plan *plan,
+                      const struct task *task, char separator, location_id location,
+                      uint64_t address)
 {
     struct buffer *out = writer->out;
     if (plan->branch_ends->fields & FIELD_SYMBOL) {

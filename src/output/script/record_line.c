@@ -68,7 +68,7 @@ static void write_record_head(struct line_writer *writer, const struct record *r
         origin = (struct origin){subject.pid, subject.tid};
     uint64_t time = origin.time == NO_TIME ? 0 : origin.time;
     if (!task || task->tid != subject.tid)
-        task = resolver_task(writer->worker->resolver, subject, (struct moment){time, UINT64_MAX});
+        task = resolver_task(writer->worker->resolver, subject, writer->worker->record_moment);
     struct line_head head = {
         .fields = plan->fields & ~(FIELD_PERIOD | FIELD_EVENT),
         .comm = task->comm,
