@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 from bench import suites
 from bench.harness import PEERS, ROOT, Bench, Case, Command, Unavailable
@@ -21,38 +22,49 @@ SECONDS_FOR_REPEATS = 3
 @dataclass
 class Timing:
     seconds: float
+    own_cpu_seconds: float
     megabytes: float
+
+
+def own_cpu_seconds(pid: int) -> float:
+    """Of a process that has ended but has not been collected, without that of its children."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return max(int(fields[11]) + int(fields[12]), 1) / os.sysconf("SC_CLK_TCK")
 
 
 def run_once(command: Command) -> Timing:
     start = time.perf_counter()
     nothing = subprocess.DEVNULL
     process = subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing)
-    _, status, usage = os.wait4(process.pid, 0)
+    os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
     seconds = time.perf_counter() - start
+    cpu_seconds = own_cpu_seconds(process.pid)
+    _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"failed: {' '.join(map(str, command))}")
-    return Timing(seconds, usage.ru_maxrss / 1024)
+    return Timing(seconds, cpu_seconds, usage.ru_maxrss / 1024)
 
 
-def measure(command: Command) -> Timing:
-    """The median of as many runs as fit in a few seconds."""
+def measure(command: Command, own_cpu: bool) -> tuple[float, float]:
+    """The median time and the peak memory of as many runs as fit in a few seconds."""
     runs: list[Timing] = []
     while len(runs) < MOST_RUNS and sum(run.seconds for run in runs) < SECONDS_FOR_REPEATS:
         runs.append(run_once(command))
-    return Timing(statistics.median(r.seconds for r in runs), max(r.megabytes for r in runs))
+    seconds = statistics.median(run.own_cpu_seconds if own_cpu else run.seconds for run in runs)
+    return seconds, max(run.megabytes for run in runs)
 
 
 def compare(case: Case) -> bool:
     # perch goes first, so it is the one that meets any cold caches.
-    perch, peer = measure(case.perch), measure(case.peer)
-    ratio = peer.seconds / perch.seconds
+    seconds, megabytes = measure(case.perch, case.measures_own_cpu)
+    peer_seconds, peer_megabytes = measure(case.peer, case.measures_own_cpu)
+    ratio = peer_seconds / seconds
     is_met = ratio >= (case.required_ratio or 0)
-    is_met &= case.most_megabytes is None or perch.megabytes < case.most_megabytes
+    is_met &= case.most_megabytes is None or megabytes < case.most_megabytes
     target = f"{case.required_ratio:g}x" if case.required_ratio else "-"
     print(
-        f"{case.name:<46}{perch.seconds:8.3f} s{perch.megabytes:6.0f} MB"
-        f"{peer.seconds:9.3f} s{peer.megabytes:6.0f} MB{ratio:8.1f}x{target:>8}"
+        f"{case.name:<46}{seconds:8.3f} s{megabytes:6.0f} MB"
+        f"{peer_seconds:9.3f} s{peer_megabytes:6.0f} MB{ratio:8.1f}x{target:>8}"
         f"{'' if is_met else '  MISSED'}",
         flush=True,
     )

@@ -27,6 +27,7 @@ class Case:
     peer: Command
     required_ratio: float | None = None
     most_megabytes: int | None = None
+    measures_own_cpu: bool = False  # rather than wall time; a workload's time is left out
 
 
 @dataclass
