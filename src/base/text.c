@@ -33,6 +33,11 @@ const char *text_base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+char *text_directory_name(const char *path)
+{
+    return text_format("%.*s", (int)(text_base_name(path) - path), path);
+}
+
 void text_split(text_list *pieces, const char *text, const char *separators)
 {
     while (*text) {

@@ -42,6 +42,9 @@ bool text_ends_with(const char *text, const char *suffix);
 /* The part after the last slash. */
 const char *text_base_name(const char *path);
 
+/* What comes before that part, with its slash; "" if nothing does. Release it with free(). */
+NEVER_NULL char *text_directory_name(const char *path);
+
 /* Appends the pieces between `separators`, trimmed of white space; empty ones are dropped. */
 void text_split(text_list *pieces, const char *text, const char *separators);
 bool text_list_contains(const text_list *list, const char *text);

@@ -13,8 +13,6 @@
 #include "object/host.h"
 #include "object/symbol_text.h"
 
-#define LINK_TO_ROOT "../../"
-
 enum { DIRECTORY_MODE = 0755, KALLSYMS_SAMPLE_BYTES = 256 << 10 };
 
 char *cache_directory(const char *given)
@@ -33,20 +31,26 @@ char *cache_link_name(const struct build_id *id)
     return text_format(".build-id/%.2s/%s", text.hex, text.hex + 2);
 }
 
-char *cache_entry_name(const char *name, const struct build_id *id)
+char *cache_confine(const char *name)
 {
     struct buffer path = {0};
     for (const char *part = name; *(part += strspn(part, "/"));) {
         size_t length = strcspn(part, "/");
         bool is_dots = length <= 2 && strspn(part, ".") == length;
+        if (path.size)
+            buffer_char(&path, '/');
         if (is_dots || (!path.size && text_starts_with(part, ".build-id")))
             buffer_char(&path, '_');
         buffer_append(&path, part, length);
-        buffer_char(&path, '/');
         part += length;
     }
-    buffer_text(&path, build_id_format(id).hex);
     return (char *)buffer_string(&path);
+}
+
+char *cache_entry_name(const char *name, const struct build_id *id)
+{
+    AUTO_FREE char *confined = cache_confine(name);
+    return text_format("%s/%s", confined, build_id_format(id).hex);
 }
 
 char *cache_path(const char *cache, const struct build_id *id, const char *leaf)
@@ -77,8 +81,8 @@ static struct error *make_entry(const char *cache, const char *name, const struc
         return NULL;
     AUTO_FREE char *entry = cache_entry_name(name, id);
     AUTO_FREE char *directory = text_format("%s/%s", cache, entry);
-    AUTO_FREE char *links = text_format("%.*s", (int)(text_base_name(link) - link), link);
-    AUTO_FREE char *target = text_format(LINK_TO_ROOT "%s", entry);
+    AUTO_FREE char *links = text_directory_name(link);
+    AUTO_FREE char *target = text_format(CACHE_LINK_TO_ROOT "%s", entry);
     unlink(directory);
     TRY(file_make_directories(directory, DIRECTORY_MODE));
     TRY(file_make_directories(links, DIRECTORY_MODE));
@@ -102,6 +106,22 @@ static bool is_cached(const char *cache, const struct build_id *id, const char *
 {
     AUTO_FREE char *path = cache_path(cache, id, leaf);
     return access(path, R_OK) == 0;
+}
+
+bool cache_has(const char *cache, const struct build_id *id)
+{
+    AUTO_FREE char *binary = cache_path(cache, id, CACHED_BINARY);
+    struct build_id cached_id = file_build_id(binary);
+    return build_id_equal(&cached_id, id) || is_cached(cache, id, CACHED_KALLSYMS) ||
+           is_cached(cache, id, CACHED_VDSO) || is_cached(cache, id, CACHED_JIT_DATA);
+}
+
+void build_id_append_line(struct buffer *out, const struct build_id *id, const char *name)
+{
+    buffer_padded(out, build_id_format(id).hex, -2 * BUILD_ID_MOST_BYTES);
+    buffer_char(out, ' ');
+    buffer_printable(out, name, strlen(name));
+    buffer_char(out, '\n');
 }
 
 struct error *cache_add_bytes(const char *cache, const char *name, const struct build_id *id,
@@ -182,9 +202,9 @@ struct error *cache_add_jit_data(const char *cache, const char *name, int fd, st
 /* From a link's target, "../../NAME/ID". */
 static void add_listed_entry(char *target, cache_entries *entries)
 {
-    char *hex = (char *)text_base_name(target), *name = target + strlen(LINK_TO_ROOT);
+    char *hex = (char *)text_base_name(target), *name = target + strlen(CACHE_LINK_TO_ROOT);
     struct cache_entry entry = {0};
-    if (!text_starts_with(target, LINK_TO_ROOT) || hex <= name)
+    if (!text_starts_with(target, CACHE_LINK_TO_ROOT) || hex <= name)
         return;
     for (; entry.id.size < BUILD_ID_MOST_BYTES && strspn(hex, "0123456789abcdef") >= 2; hex += 2)
         entry.id.bytes[entry.id.size++] = (uint8_t)strtoul((char[]){hex[0], hex[1], 0}, NULL, 16);

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "arch/machine.h"
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "sample/build_id.h"
@@ -18,6 +19,7 @@
 #define CACHED_KALLSYMS "kallsyms"
 #define CACHED_VDSO "vdso"
 #define CACHED_JIT_DATA "jit"
+#define CACHE_LINK_TO_ROOT "../../"
 
 /* `given` unless it is NULL, else $PERF_BUILDID_DIR, else ~/.debug. Release it with free(). */
 NEVER_NULL char *cache_directory(const char *given);
@@ -25,7 +27,10 @@ NEVER_NULL char *cache_directory(const char *given);
 /* ".build-id/ab/cdef...". Release it with free(). */
 NEVER_NULL char *cache_link_name(const struct build_id *id);
 
-/* "usr/bin/ls/ID": `name` is made relative and cannot leave the cache. Release it with free(). */
+/* A path made relative, with no part that leaves its directory. Release it with free(). */
+NEVER_NULL char *cache_confine(const char *name);
+
+/* "usr/bin/ls/ID". Release it with free(). */
 NEVER_NULL char *cache_entry_name(const char *name, const struct build_id *id);
 
 /* Where one of an ID's files is, if it is there at all. Release it with free(). */
@@ -55,6 +60,12 @@ struct error *cache_add_vdso(const char *cache, enum abi_type abi, struct build_
  * lists this ID for `name` (/tmp/perf-PID.map, or the jitdump's mapped path) finds the copy.
  */
 struct error *cache_add_jit_data(const char *cache, const char *name, int fd, struct build_id *id);
+
+/* Whether there is a binary, symbol list, vdso or JIT data for this ID. */
+bool cache_has(const char *cache, const struct build_id *id);
+
+/* Appends "ID NAME" as a line, the way perf lists build IDs. */
+void build_id_append_line(struct buffer *out, const struct build_id *id, const char *name);
 
 struct cache_entry {
     struct build_id id;

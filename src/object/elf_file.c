@@ -116,16 +116,26 @@ struct error *elf_file_open(const char *path, struct elf_file **result)
     return NULL;
 }
 
-struct error *elf_file_adopt(struct buffer *bytes, const char *name, struct elf_file **result)
+struct error *elf_file_open_memory(struct span bytes, const char *name, struct elf_file **result)
 {
     CLEANUP(elf_file_freep) struct elf_file *file = NEW(struct elf_file);
     file->path = text_copy(name);
-    file->storage = *bytes;
-    *bytes = (struct buffer){0};
-    file->bytes = (struct span){(const uint8_t *)file->storage.data, file->storage.size};
+    file->bytes = bytes;
     TRY(read_headers(file));
     *result = TAKE(file);
     return NULL;
+}
+
+struct error *elf_file_adopt(struct buffer *bytes, const char *name, struct elf_file **file)
+{
+    struct error *error =
+        elf_file_open_memory((struct span){(const uint8_t *)bytes->data, bytes->size}, name, file);
+    if (error)
+        buffer_release(bytes);
+    else
+        (*file)->storage = *bytes;
+    *bytes = (struct buffer){0};
+    return error;
 }
 
 void elf_file_free(struct elf_file *file)

@@ -2,14 +2,23 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "object/private.h"
+#include "perfdata/archive.h"
 
-enum { HEADER_BYTES = 64 << 10, MOST_CODE_BYTES = 128 << 20 };
+enum { HEADER_BYTES = 64 << 10, READ_STEP = 1 << 20, MOST_CODE_BYTES = 128 << 20 };
 
-static void read_at(int fd, uint64_t offset, size_t size, struct buffer *out)
+/* The file is open, or is in an archive. */
+struct core_file {
+    int fd;
+    struct span archived;
+};
+
+static void read_at(struct core_file file, uint64_t offset, size_t size, struct buffer *out)
 {
-    while (out->size < size) {
-        size_t step = MIN(size - out->size, (size_t)1 << 20);
-        ssize_t got = pread(fd, buffer_room(out, step), step, (off_t)(offset + out->size));
+    if (file.fd < 0 && offset < file.archived.size)
+        buffer_append(out, file.archived.data + offset, MIN(size, file.archived.size - offset));
+    while (file.fd >= 0 && out->size < size) {
+        size_t step = MIN(size - out->size, (size_t)READ_STEP);
+        ssize_t got = pread(file.fd, buffer_room(out, step), step, (off_t)(offset + out->size));
         if (got <= 0)
             return;
         out->size += (size_t)got;
@@ -19,14 +28,15 @@ static void read_at(int fd, uint64_t offset, size_t size, struct buffer *out)
 static void copy_code(struct object *object, const char *path)
 {
     AUTO_CLOSE int fd = -1;
-    CLEANUP(error_freep) struct error *error = file_open_regular(path, &fd);
-    if (error)
-        return;
+    struct span archived = {0};
+    if (!archive_find(object->store->recording->archive, path, &archived))
+        error_free(file_open_regular(path, &fd));
+    struct core_file file = {fd, archived};
     struct buffer headers = {0};
     CLEANUP(elf_file_freep) struct elf_file *core = NULL;
-    read_at(fd, 0, HEADER_BYTES, &headers);
-    error = elf_file_adopt(&headers, path, &core);
-    if (error)
+    read_at(file, 0, HEADER_BYTES, &headers);
+    error_free(elf_file_adopt(&headers, path, &core));
+    if (!core)
         return;
     uint64_t start = object->start, end = object->end;
     if (!elf_file_segment_at_address(core, start) && object_symbol_count(object)) {
@@ -39,7 +49,7 @@ static void copy_code(struct object *object, const char *path)
         uint64_t to = MIN(end, segment->p_vaddr + segment->p_filesz);
         if (from < to) {
             object->live_code_start = from;
-            read_at(fd, segment->p_offset + (from - segment->p_vaddr),
+            read_at(file, segment->p_offset + (from - segment->p_vaddr),
                     MIN(to - from, (uint64_t)MOST_CODE_BYTES), &object->live_code);
             return;
         }

@@ -51,7 +51,8 @@ static void parse_list(struct object_store *store, struct kernel_symbols *symbol
     kallsyms_parse(symbols->text.bytes, find_reference(store, &address), &symbols->list);
     if (address && symbols->list.reference_address)
         symbols->shift = address - symbols->list.reference_address;
-    symbols->has_current_modules &= symbols->shift == 0;
+    symbols->shows_addresses = symbols->list.core.count > 0;
+    symbols->has_current_modules &= symbols->shows_addresses && symbols->shift == 0;
 }
 
 void kernel_symbols_release(struct kernel_symbols *symbols)
@@ -68,22 +69,33 @@ static bool load_cached_list(struct object_store *store, struct contents *text)
     return contents_load_cached(store, &id, CACHED_KALLSYMS, text);
 }
 
-/* The list that the user named, or that was saved with the recording or in the cache. */
+/* The list that the user named, or that was saved with the recording. */
+static bool load_own_list(struct object_store *store, struct contents *text)
+{
+    if (store->options.kallsyms) {
+        contents_load(store, store->options.kallsyms, text);
+        return true;
+    }
+    const char *directory = store->recording->directory;
+    AUTO_FREE char *beside = directory ? text_format("%s/kcore_dir/kallsyms", directory) : NULL;
+    AUTO_FREE char *rooted = search_symfs_path(store, HOST_KALLSYMS);
+    /* A symfs may be a live root, whose list is of the running kernel and claims to be empty. */
+    struct stat status;
+    bool is_copy = store->symfs && (stat(rooted, &status) != 0 || status.st_size > 0);
+    return (beside && contents_load(store, beside, text)) ||
+           (is_copy && contents_load(store, rooted, text));
+}
+
 static struct kernel_symbols *saved_symbols(struct object_store *store)
 {
     struct kernel_symbols *symbols = &store->saved_symbols;
     if (!once_begin(&symbols->once))
         return symbols;
-    const char *directory = store->recording->directory;
-    AUTO_FREE char *beside = directory ? text_format("%s/kcore_dir/kallsyms", directory) : NULL;
     symbols->has_current_modules = true;
-    if (store->options.kallsyms)
-        contents_load(store, store->options.kallsyms, &symbols->text);
-    else if (!(beside && contents_load(store, beside, &symbols->text)) &&
-             load_cached_list(store, &symbols->text) && kernel_is_this_boot(store))
+    if (!load_own_list(store, &symbols->text) && load_cached_list(store, &symbols->text) &&
+        kernel_is_this_boot(store))
         symbols->has_current_modules = symbols->text.modified_at >= boot_time();
     parse_list(store, symbols);
-    symbols->has_current_modules &= symbols->text.bytes.size > 0;
     once_end(&symbols->once);
     return symbols;
 }
@@ -100,6 +112,17 @@ static struct kernel_symbols *live_symbols(struct object_store *store)
         once_end(&symbols->once);
     }
     return symbols;
+}
+
+struct span kernel_best_list(struct object_store *store)
+{
+    const struct kernel_symbols *saved = saved_symbols(store);
+    if (saved->has_current_modules)
+        return saved->text.bytes;
+    const struct kernel_symbols *live = live_symbols(store);
+    bool is_better =
+        live->shows_addresses && (live->has_current_modules || !saved->shows_addresses);
+    return is_better ? live->text.bytes : saved->text.bytes;
 }
 
 static struct elf_file *search_installed_image(struct object *kernel)
@@ -142,6 +165,8 @@ struct elf_file *kernel_search_image(struct object *kernel)
             kernel->path[0] == '[' ? search_caches(kernel, CACHED_BINARY) : search_binary(kernel);
         if (!file)
             file = search_installed_image(kernel);
+        if (!file)
+            file = search_servers(kernel);
     }
     uint64_t address, linked_address;
     const char *reference = find_reference(store, &address);
@@ -168,9 +193,11 @@ void kernel_add_symbols(struct object *kernel)
     if (!store->options.kallsyms && object_open_binary(kernel) && object_add_elf_symbols(kernel))
         return;
     struct kernel_symbols *symbols = saved_symbols(store);
-    if (!symbols->list.core.count)
+    if (!symbols->shows_addresses)
         symbols = live_symbols(store);
-    if (!symbols->list.core.count) {
+    if (!symbols->shows_addresses) {
+        if (simpleperf_add_symbols(kernel))
+            return;
         kernel->problem = symbols->text.bytes.size || store->options.kallsyms
                               ? OBJECT_UNREADABLE
                               : OBJECT_FROM_ANOTHER_MACHINE;
@@ -205,7 +232,7 @@ void kernel_add_module_symbols(struct object *module)
     struct object_store *store = module->store;
     if (add_listed_symbols(module, saved_symbols(store)) ||
         (object_open_binary(module) && object_add_elf_symbols(module)) ||
-        add_listed_symbols(module, live_symbols(store)))
+        simpleperf_add_symbols(module) || add_listed_symbols(module, live_symbols(store)))
         return;
     module->problem = module->search_problem ? module->search_problem : OBJECT_NOT_FOUND;
 }

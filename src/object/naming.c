@@ -44,7 +44,7 @@ bool object_add_elf_symbols(struct object *object)
 
 static void add_file_symbols(struct object *object)
 {
-    if (object_add_elf_symbols(object))
+    if (object_add_elf_symbols(object) || simpleperf_add_symbols(object))
         return;
     if (object->binary)
         object->problem = OBJECT_STRIPPED;
@@ -60,7 +60,8 @@ static void add_symbols(struct object *object)
         add_file_symbols(object);
         break;
     case OBJECT_ANONYMOUS:
-        jit_map_add_symbols(object);
+    case OBJECT_JITDUMP:
+        jit_add_symbols(object);
         break;
     case OBJECT_KERNEL:
         kernel_add_symbols(object);

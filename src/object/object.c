@@ -38,6 +38,7 @@ void object_free(struct object *object)
     elf_file_free(object->binary);
     elf_file_free(object->debug);
     elf_file_free(object->mini_debug);
+    jitdump_release(&object->jitdump);
     contents_release(&object->text);
     buffer_release(&object->live_code);
 }
@@ -124,6 +125,11 @@ struct machine object_machine(struct object *object)
 {
     const struct elf_file *file = object_layout(object);
     struct machine machine = file ? file->machine : object->store->machine;
+    if (object->kind == OBJECT_JITDUMP && object_symbol_count(object)) {
+        uint32_t number = object->jitdump.elf_machine;
+        if (number == EM_386 || number == EM_ARM)
+            machine.abi = ABI_32;
+    }
     if (object->abi)
         machine.abi = object->abi;
     return machine;
@@ -162,6 +168,8 @@ bool object_address_to_offset(struct object *object, uint64_t address, uint64_t 
 
 struct span object_code(struct object *object, uint64_t offset)
 {
+    if (object->kind == OBJECT_JITDUMP)
+        return jitdump_object_code(object, offset);
     struct span code = object_is_in_kernel(object) ? kcore_code(object, offset) : (struct span){0};
     const struct elf_file *binary = object_open_binary(object);
     uint64_t address;

@@ -95,6 +95,17 @@ const char *symbol_linkage_name(const struct symbol *symbol);
 /* A printable name, demangled as this object's symbols are, that lives as long as the object. */
 const char *object_demangle(struct object *object, const char *linkage_name);
 
+/*
+ * The file with this ID that the object's debug file refers to by `path`, as to a dwz file; NULL if
+ * it is nowhere. Release it with elf_file_free().
+ */
+struct elf_file *object_open_related_file(struct object *object, const struct build_id *id,
+                                          const char *path);
+
+/* For an OBJECT_JITDUMP: the source line that its compiler logged, or NULL. See object/jitdump.h.
+ */
+const struct jit_line *object_jit_line(struct object *object, uint64_t offset);
+
 /* What a higher layer derives from an object: made once, by the first caller, and freed with it. */
 enum object_slot {
     OBJECT_SLOT_UNWIND,

@@ -4,8 +4,11 @@
 #include "base/lock.h"
 #include "base/text.h"
 #include "object/elf_file.h"
+#include "object/jitdump.h"
 #include "object/store.h"
 #include "object/symbol_text.h"
+
+#define DEBUG_ROOT "/usr/lib/debug"
 
 /* A file's contents, mapped or read. A zeroed one is empty. */
 struct contents {
@@ -29,6 +32,7 @@ struct object {
     const char *path; /* as recorded, so not printable; a module's may be "[name]" */
     struct file_identity identity;
     int32_t pid;             /* of the first process to map it */
+    uint64_t first_offset;   /* of that mapping */
     enum abi_type abi;       /* of a vdso */
     uint64_t start, end;     /* in the kernel: where it was loaded */
     bool is_foreign;         /* it was mapped on another machine */
@@ -53,6 +57,7 @@ struct object {
     symbol_entries modes;
     struct elf_file *mini_debug;
     struct contents text; /* a JIT map or jitdump */
+    struct jitdump jitdump;
     enum object_problem problem;
     atomic_bool has_refused;
 
@@ -71,10 +76,17 @@ struct kernel_symbols {
     struct once once;
     struct contents text;
     struct kallsyms list;
-    uint64_t shift;           /* from its addresses to the recording's */
+    uint64_t shift; /* from its addresses to the recording's */
+    bool shows_addresses;
     bool has_current_modules; /* it is not evidently from another boot */
 };
 
+struct code_range {
+    uint64_t start, end;
+};
+
+DEFINE_HASH_MAP(code_range_map, int32_t, struct code_range, hash_u64, EQUAL_SCALARS)
+DEFINE_HASH_MAP(span_map, const char *, struct span, hash_text, EQUAL_TEXTS)
 DEFINE_HASH_MAP(object_map, const char *, struct object *, hash_text, EQUAL_TEXTS)
 DEFINE_HASH_MAP(listed_id_map, const char *, struct recorded_build_id, hash_text, EQUAL_TEXTS)
 
@@ -87,6 +99,8 @@ struct object_store {
     char *symfs;            /* NULL if none */
     bool is_symfs_flat;
     text_list caches;
+    struct debuginfod *debuginfod;  /* NULL unless asked for */
+    struct span_map embedded_files; /* simpleperf's, by path */
     bool is_foreign;       /* the recording's host name or architecture is not this machine's */
     bool has_host_release; /* and if not, neither does its kernel release differ */
     int64_t recorded_at;   /* 0 if unknown */
@@ -99,12 +113,13 @@ struct object_store {
     struct object *kernel;
     const char *kernel_reference; /* a symbol whose address at run time was recorded */
     uint64_t kernel_reference_address;
+    struct code_range_map jit_ranges; /* by pid: what its jitdump covers */
     struct arena arena;
 
     struct kernel_symbols saved_symbols, live_symbols;
 };
 
-/* store.c. Any thread may call these. */
+/* store_mappings.c. Any thread may call these. */
 struct object *store_kernel(struct object_store *store);
 struct object *store_unmapped_module(struct object_store *store, const char *name);
 struct build_id store_listed_build_id(struct object_store *store, const char *path);
@@ -131,12 +146,17 @@ bool object_add_elf_symbols(struct object *object);
 
 /* search.c. The searches give NULL on failure and leave the reason in the object. */
 bool contents_load(const struct object_store *store, const char *path, struct contents *contents);
+bool contents_load_open(int fd, const char *path, struct contents *contents);
 bool contents_load_cached(const struct object_store *store, const struct build_id *id,
                           const char *leaf, struct contents *contents);
 void contents_release(struct contents *contents);
+struct error *search_open_elf(const struct object_store *store, const char *path,
+                              struct elf_file **file);
+char *search_name(const struct object *object); /* its path under a symfs; release with free() */
 char *search_symfs_path(const struct object_store *store, const char *path);
 struct elf_file *search_path(struct object *object, const char *path, bool is_users_choice);
 struct elf_file *search_caches(struct object *object, const char *leaf);
+struct elf_file *search_servers(struct object *object);
 struct elf_file *search_binary(struct object *object);
 struct elf_file *search_vdso(struct object *object);
 
@@ -150,10 +170,18 @@ struct elf_file *kernel_search_image(struct object *kernel);
 struct elf_file *kernel_search_module(struct object *module);
 void kernel_add_symbols(struct object *kernel);
 void kernel_add_module_symbols(struct object *module);
+struct span kernel_best_list(struct object_store *store); /* the text of kallsyms */
 void kernel_symbols_release(struct kernel_symbols *symbols);
 
 /* kcore.c: the kernel's code as it ran, which differs from the image where it was patched. */
 struct span kcore_code(struct object *object, uint64_t address);
 
-/* jit_map.c */
-void jit_map_add_symbols(struct object *object);
+/* jit.c. Release the names with free(). */
+bool path_is_anonymous(const char *path);
+char *jit_map_path(int32_t pid);
+void jit_add_symbols(struct object *object);
+struct span jitdump_object_code(struct object *object, uint64_t offset);
+
+/* simpleperf.c */
+void simpleperf_list_files(struct object_store *store);
+bool simpleperf_add_symbols(struct object *object);

@@ -6,17 +6,18 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "object/cache.h"
+#include "object/debuginfod.h"
 #include "object/host.h"
 #include "object/private.h"
+#include "perfdata/archive.h"
 
 #define DELETED_SUFFIX " (deleted)"
 
-bool contents_load(const struct object_store *store, const char *path, struct contents *contents)
+bool contents_load_open(int fd, const char *path, struct contents *contents)
 {
-    AUTO_CLOSE int fd = -1;
     struct stat status;
-    CLEANUP(error_freep) struct error *error = file_open_regular(path, &fd);
-    if (error || fstat(fd, &status) != 0)
+    CLEANUP(error_freep) struct error *error = NULL;
+    if (fstat(fd, &status) != 0)
         return false;
     contents->modified_at = status.st_mtime;
     /* Files in procfs claim to be empty. */
@@ -32,6 +33,17 @@ bool contents_load(const struct object_store *store, const char *path, struct co
     else
         log_verbose("reading %s", path);
     return !error;
+}
+
+bool contents_load(const struct object_store *store, const char *path, struct contents *contents)
+{
+    if (archive_find(store->recording->archive, path, &contents->bytes)) {
+        contents->modified_at = store->recorded_at;
+        return true;
+    }
+    AUTO_CLOSE int fd = -1;
+    error_free(file_open_regular(path, &fd));
+    return fd >= 0 && contents_load_open(fd, path, contents);
 }
 
 bool contents_load_cached(const struct object_store *store, const struct build_id *id,
@@ -50,6 +62,27 @@ void contents_release(struct contents *contents)
     file_unmap(&contents->mapping);
     buffer_release(&contents->storage);
     *contents = (struct contents){0};
+}
+
+struct error *search_open_elf(const struct object_store *store, const char *path,
+                              struct elf_file **file)
+{
+    struct span bytes;
+    return archive_find(store->recording->archive, path, &bytes)
+               ? elf_file_open_memory(bytes, path, file)
+               : elf_file_open(path, file);
+}
+
+char *search_name(const struct object *object)
+{
+    int length = (int)strlen(object->path);
+    if (object->kind == OBJECT_VDSO)
+        return text_format("/%.*s.so", length - 2, object->path + 1);
+    if (object->kind == OBJECT_KERNEL && object->path[0] == '[')
+        return text_copy("/vmlinux");
+    if (text_ends_with(object->path, DELETED_SUFFIX))
+        length -= (int)strlen(DELETED_SUFFIX);
+    return text_format("%.*s", length, object->path);
 }
 
 char *search_symfs_path(const struct object_store *store, const char *path)
@@ -106,7 +139,7 @@ struct elf_file *search_path(struct object *object, const char *path, bool is_us
 {
     struct object_store *store = object->store;
     CLEANUP(elf_file_freep) struct elf_file *file = NULL;
-    CLEANUP(error_freep) struct error *error = elf_file_open(path, &file);
+    CLEANUP(error_freep) struct error *error = search_open_elf(store, path, &file);
     if (error && (error->system_code == ENOENT || error->system_code == ENOTDIR))
         return NULL;
     if (error)
@@ -152,13 +185,28 @@ static struct elf_file *search_process_root(struct object *object, const char *p
     return file && (object->build_id.size || object->is_same_inode) ? TAKE(file) : NULL;
 }
 
+static struct elf_file *search_extra_file(struct object *object)
+{
+    const char *path = object->store->options.extra_file;
+    struct build_id id = path ? file_build_id(path) : (struct build_id){0};
+    return build_id_equal(&id, &object->build_id) ? search_path(object, path, true) : NULL;
+}
+
+struct elf_file *search_servers(struct object *object)
+{
+    /* For the kernel, servers have the image as the debug file. */
+    enum debuginfod_file wanted =
+        object->kind == OBJECT_KERNEL ? DEBUGINFOD_DEBUG_FILE : DEBUGINFOD_BINARY;
+    AUTO_FREE char *path =
+        debuginfod_fetch(object->store->debuginfod, wanted, &object->build_id, object->short_name);
+    return path ? search_path(object, path, true) : NULL;
+}
+
 struct elf_file *search_binary(struct object *object)
 {
     const struct object_store *store = object->store;
-    AUTO_FREE char *path = text_copy(object->path);
-    bool was_deleted = text_ends_with(path, DELETED_SUFFIX);
-    if (was_deleted)
-        path[strlen(path) - strlen(DELETED_SUFFIX)] = '\0';
+    AUTO_FREE char *path = search_name(object);
+    bool was_deleted = text_ends_with(object->path, DELETED_SUFFIX);
     AUTO_FREE char *rooted = search_symfs_path(store, path);
     struct elf_file *file = NULL;
     if (!object->build_id.size)
@@ -170,12 +218,9 @@ struct elf_file *search_binary(struct object *object)
         file = search_caches(object, CACHED_BINARY);
     if (!file && object->build_id.size)
         file = search_process_root(object, path);
-    if (!file && object->build_id.size && store->options.extra_file) {
-        struct build_id id = file_build_id(store->options.extra_file);
-        if (build_id_equal(&id, &object->build_id))
-            file = search_path(object, store->options.extra_file, true);
-    }
-    return file;
+    if (!file && object->build_id.size)
+        file = search_extra_file(object);
+    return file ? file : search_servers(object);
 }
 
 static struct elf_file *open_host_vdso(enum abi_type abi, const char *name)
@@ -195,8 +240,8 @@ struct elf_file *search_vdso(struct object *object)
     struct object_store *store = object->store;
     struct elf_file *file = search_caches(object, CACHED_VDSO);
     if (!file && store->symfs) {
-        int length = (int)strlen(object->path) - 2;
-        AUTO_FREE char *path = text_format("%s/%.*s.so", store->symfs, length, object->path + 1);
+        AUTO_FREE char *name = search_name(object);
+        AUTO_FREE char *path = search_symfs_path(store, name);
         file = search_path(object, path, true);
     }
     if (file)

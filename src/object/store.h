@@ -31,6 +31,21 @@ struct mapping object_store_map(struct object_store *store, const struct mmap_re
 struct mapping object_store_map_ksymbol(struct object_store *store,
                                         const struct ksymbol_record *ksymbol);
 
+struct timed_mapping {
+    uint64_t time;
+    struct mapping mapping;
+};
+typedef VECTOR(struct timed_mapping) timed_mappings;
+
+/*
+ * When a process maps an OBJECT_JITDUMP, at `announced_at`: appends the mappings of its code, each
+ * to be made in that process at its time, in the order given where times are equal.
+ */
+void object_jit_mappings(struct object *object, uint64_t announced_at, timed_mappings *mappings);
+
+/* Whether to ignore a record, because it only maps again the memory that holds such code. */
+bool object_store_would_hide_jit_code(struct object_store *store, const struct mmap_record *mmap);
+
 /* Call this after a BUILD_ID record, which a pipe may bring later than the file's mapping. */
 void object_store_update_build_ids(struct object_store *store);
 

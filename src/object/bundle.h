@@ -1,0 +1,19 @@
+/* Writes the files that name a recording's objects into an archive, as perfdata/archive.h lays out.
+ */
+#pragma once
+
+#include "base/text_pool.h"
+#include "object/object.h"
+#include "perfdata/archive.h"
+
+/* Zero it, then set the first two members. */
+struct bundle {
+    const struct output_file *output;
+    int64_t modified_at;
+    struct text_pool written; /* the members' names */
+    size_t file_count;
+};
+
+/* Adds whichever of its binary, debug file, symbol list and JIT data can be found. */
+struct error *bundle_add(struct bundle *bundle, struct object *object);
+void bundle_release(struct bundle *bundle);
