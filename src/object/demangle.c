@@ -31,7 +31,7 @@ static bool run_demangler(demangler *function, const char *name, struct collecto
     collector->text.size = 0;
     if (setjmp(collector->too_long))
         return false;
-    return function(name, DMGL_NO_OPTS, collect, collector);
+    return function(name, DMGL_PARAMS, collect, collector);
 }
 
 static char *demangle_rust_or_cxx(const char *name)

@@ -1,4 +1,5 @@
-/* Linkage names as their authors wrote them, in perf's spelling: no parameters and no hashes. */
+/* Linkage names as their authors wrote them, in perf's spelling: C++ parameters, but no Rust
+ * hashes. */
 #pragma once
 
 #include "base/memory.h"

@@ -11,7 +11,7 @@ static struct symbol_entry describe_slot(const struct elf_file *file,
                                          const struct elf_section *table, uint64_t slot,
                                          uint64_t symbol_index, uint64_t addend)
 {
-    struct symbol_entry entry = {.start = slot, .binding = BINDING_GLOBAL, .is_typed = true};
+    struct symbol_entry entry = {.start = slot, .binding = BINDING_GLOBAL};
     const struct elf_section *symbols = elf_file_linked_section(file, table);
     const struct elf_section *strings = symbols ? elf_file_linked_section(file, symbols) : NULL;
     if (symbol_index && strings && symbol_index < elf_file_symbol_count(file, symbols)) {
@@ -73,8 +73,7 @@ static void add_stub(symbol_entries *entries, struct symbol_entry stub, uint64_t
 static void add_header(symbol_entries *entries, const struct elf_section *section, uint64_t size)
 {
     if (size && text_equal(section->name, ".plt"))
-        add_stub(entries, (struct symbol_entry){.name = ".plt", .is_typed = true},
-                 section->header.sh_offset, size);
+        add_stub(entries, (struct symbol_entry){.name = ".plt"}, section->header.sh_offset, size);
 }
 
 /* The slot that an x86 stub jumps through. Linkers differ in what they put around that jump. */

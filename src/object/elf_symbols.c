@@ -113,12 +113,12 @@ void elf_symbols_add(const struct elf_file *file, const struct elf_section *tabl
             follow_descriptor(file, placement.layout ? placement.layout : file, &symbol);
         const struct section_rule *rule = &rules[symbol.st_shndx];
         const char *name = elf_string(strings->bytes, symbol.st_name);
-        bool is_typed = GELF_ST_TYPE(symbol.st_info) != STT_NOTYPE;
+        bool is_label = GELF_ST_TYPE(symbol.st_info) == STT_NOTYPE;
         if (file->machine.arch == ARCH_ARM || file->machine.arch == ARCH_RISCV)
             note_mode(file, &symbol, name, rule->shift, modes);
         /* Only labels have their names read here; the rest of the string table stays untouched. */
         if (!is_wanted(&symbol, rule) || symbol.st_value >= rule->end ||
-            (!is_typed && symbol_name_is_marker(name, strnlen(name, 2))))
+            (is_label && symbol_name_is_marker(name, strnlen(name, 2))))
             continue;
         uint64_t size = symbol.st_size ? symbol.st_size : rule->end - symbol.st_value;
         entries->items[entries->count++] = (struct symbol_entry){
@@ -126,7 +126,7 @@ void elf_symbols_add(const struct elf_file *file, const struct elf_section *tabl
             .name = name,
             .size = (uint32_t)MIN(size, UINT32_MAX),
             .binding = binding_of(&symbol),
-            .is_typed = is_typed,
+            .is_label = is_label,
             .is_open_ended = !symbol.st_size,
         };
     }

@@ -75,18 +75,32 @@ void jit_add_symbols(struct object *object)
 
 struct span jitdump_object_code(struct object *object, uint64_t offset)
 {
-    object_load_symbols(object);
-    const struct jit_code *code = jitdump_find_code(&object->jitdump, offset);
+    const struct jit_code *code = jitdump_find_code(object_jitdump(object), offset);
     if (!code)
         return (struct span){0};
     size_t skipped = offset - code->offset;
     return (struct span){code->bytes.data + skipped, code->bytes.size - skipped};
 }
 
-const struct jit_line *object_jit_line(struct object *object, uint64_t offset)
+const struct jitdump *object_jitdump(struct object *object)
 {
     object_load_symbols(object);
-    return jitdump_find_line(&object->jitdump, offset);
+    return &object->jitdump;
+}
+
+struct object *object_store_find_jitdump(struct object_store *store, const struct mmap_record *mmap)
+{
+    LOCK_SCOPE(&store->mutex);
+    const struct object_map_entry *entry = object_map_find(&store->newest_by_key, mmap->path);
+    struct object *object = entry ? entry->value : NULL;
+    while (object && (object->kind != OBJECT_JITDUMP || object->pid != mmap->pid))
+        object = object->namesake;
+    return object;
+}
+
+const struct jit_line *object_jit_line(struct object *object, uint64_t offset)
+{
+    return jitdump_find_line(object_jitdump(object), offset);
 }
 
 static bool shares_clock(const struct recording *recording, const struct jitdump *dump)
@@ -100,8 +114,7 @@ static bool shares_clock(const struct recording *recording, const struct jitdump
 
 void object_jit_mappings(struct object *object, uint64_t announced_at, timed_mappings *mappings)
 {
-    object_load_symbols(object);
-    const struct jitdump *dump = &object->jitdump;
+    const struct jitdump *dump = object_jitdump(object);
     if (!dump->placements.count)
         return;
     /*
@@ -115,9 +128,10 @@ void object_jit_mappings(struct object *object, uint64_t announced_at, timed_map
     VECTOR_FOR_EACH (placement, &dump->placements) {
         const struct jit_code *code = &dump->codes.items[placement->code];
         if (keeps_times)
-            time = MAX(announced_at, placement->time);
+            time = MAX(time, placement->time);
         else if (announced_at && !dump->has_processor_clock && placement->time > first_time)
-            time = announced_at + MIN(placement->time - first_time, UINT64_MAX - announced_at);
+            time = MAX(time,
+                       announced_at + MIN(placement->time - first_time, UINT64_MAX - announced_at));
         struct mapping mapping = {placement->address, placement->address + code->bytes.size,
                                   code->offset, object};
         vector_push(mappings, (struct timed_mapping){time, mapping});

@@ -148,7 +148,7 @@ static const struct symbol *find_caller(struct object *object, uint64_t offset)
         offset -= machine.arch == ARCH_ARM && machine.abi == ABI_32; /* the Thumb bit */
     }
     const struct symbol *symbol = object_find_symbol(object, offset);
-    if (symbol && (symbol->start < offset || is_trampoline(symbol)))
+    if (symbol && (symbol->start < offset || symbol_is_label(symbol) || is_trampoline(symbol)))
         return symbol;
     const struct symbol *before = offset ? object_find_symbol(object, offset - 1) : NULL;
     return before && !is_padding(before) ? before : symbol;

@@ -43,6 +43,13 @@ typedef VECTOR(struct timed_mapping) timed_mappings;
  */
 void object_jit_mappings(struct object *object, uint64_t announced_at, timed_mappings *mappings);
 
+/* The object that was made for a jitdump's mapping, or NULL. Any thread may call this. */
+struct object *object_store_find_jitdump(struct object_store *store,
+                                         const struct mmap_record *mmap);
+
+/* Its log, which is empty if the file is not to be had. See object/jitdump.h. */
+const struct jitdump *object_jitdump(struct object *object);
+
 /* Whether to ignore a record, because it only maps again the memory that holds such code. */
 bool object_store_would_hide_jit_code(struct object_store *store, const struct mmap_record *mmap);
 

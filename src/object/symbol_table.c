@@ -14,6 +14,7 @@ enum { RADIX_BITS = 11, RADIX = 1 << RADIX_BITS, MOST_NESTING = 64, MOST_ALIASES
 struct named_symbol {
     struct symbol symbol; /* first, so that pointers convert */
     struct symbol_table *table;
+    bool is_label;
     const char *linkage_name;
     _Atomic(const char *) name;
 };
@@ -86,6 +87,12 @@ static const struct symbol_entry *first_of_group(const struct symbol_table *tabl
     return &table->entries.items[table->groups.items[group]];
 }
 
+static const struct symbol_entry *end_of_group(const struct symbol_table *table, size_t group)
+{
+    return group + 1 < table->groups.count ? first_of_group(table, group + 1)
+                                           : table->entries.items + table->entries.count;
+}
+
 static size_t groups_up_to(const struct symbol_table *table, uint64_t offset)
 {
     return PARTITION_POINT(i, table->groups.count, first_of_group(table, i)->start <= offset);
@@ -106,8 +113,8 @@ static char *copy_shown_name(const struct symbol_table *table, const struct symb
 
 static unsigned rank(const struct symbol_entry *entry)
 {
-    return (entry->size > 0) << 5 | (entry->form != SYMBOL_PLAIN) << 4 | entry->is_typed << 3 |
-           entry->binding;
+    return (entry->size > 0) << 5 | (entry->form != SYMBOL_PLAIN) << 4 |
+           (unsigned)!entry->is_label << 3 | entry->binding;
 }
 
 /* perf's order: size, type and binding, then fewer leading underscores, then the longer name. */
@@ -128,13 +135,20 @@ static bool is_better_alias(const struct symbol_table *table, const struct symbo
 static const struct symbol_entry *choose_alias(const struct symbol_table *table, size_t group)
 {
     const struct symbol_entry *first = first_of_group(table, group), *best = first;
-    const struct symbol_entry *end = table->entries.items + table->entries.count;
-    for (const struct symbol_entry *entry = first + 1; entry < end && entry->start == first->start;
-         entry++)
+    for (const struct symbol_entry *entry = first + 1; entry < end_of_group(table, group); entry++)
         if (entry - first < MOST_ALIASES_COMPARED ? is_better_alias(table, entry, best)
                                                   : rank(entry) > rank(best))
             best = entry;
     return best;
+}
+
+static uint32_t longest_alias(const struct symbol_table *table, size_t group)
+{
+    uint32_t longest = 0;
+    for (const struct symbol_entry *entry = first_of_group(table, group);
+         entry < end_of_group(table, group); entry++)
+        longest = MAX(longest, entry->size);
+    return longest;
 }
 
 static char *copy_linkage_name(const struct symbol_table *table, const struct symbol_entry *entry)
@@ -168,10 +182,11 @@ const struct symbol *symbol_table_at(struct symbol_table *table, size_t index)
     LOCK_SCOPE(&table->mutex);
     named = atomic_load(&table->symbols[index]);
     if (!named) {
-        uint64_t size = MIN(entry->size, UINT64_MAX - entry->start);
+        uint64_t size = MIN(longest_alias(table, index), UINT64_MAX - entry->start);
         named = ARENA_NEW(&table->arena, struct named_symbol);
         named->symbol = (struct symbol){table->object, entry->start, entry->start + size};
         named->table = table;
+        named->is_label = entry->is_label;
         named->linkage_name = keep_printable(table, name);
         atomic_store(&table->symbols[index], named);
     }
@@ -205,6 +220,11 @@ const char *symbol_table_demangle(struct symbol_table *table, const char *linkag
     }
     LOCK_SCOPE(&table->mutex);
     return keep_printable(table, name ? name : linkage_name);
+}
+
+bool symbol_is_label(const struct symbol *symbol)
+{
+    return ((const struct named_symbol *)symbol)->is_label;
 }
 
 const char *symbol_linkage_name(const struct symbol *symbol)

@@ -30,7 +30,7 @@ struct symbol_entry {
     uint32_t size;
     uint16_t name_length; /* 0 if the name is terminated */
     uint8_t binding : 2, form : 2;
-    bool is_typed : 1;      /* a function or variable, not a label */
+    bool is_label : 1;      /* neither a function nor a variable */
     bool is_open_ended : 1; /* it ends at the next symbol, and `size` is only a bound */
 };
 
@@ -59,6 +59,8 @@ const struct symbol *symbol_table_find(struct symbol_table *table, uint64_t offs
 
 /* `index` is below groups.count. */
 const struct symbol *symbol_table_at(struct symbol_table *table, size_t index);
+
+bool symbol_is_label(const struct symbol *symbol);
 
 /* A printable copy, demangled if the table demangles, that lives as long as the table. */
 const char *symbol_table_demangle(struct symbol_table *table, const char *linkage_name);

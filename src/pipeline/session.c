@@ -69,6 +69,7 @@ void session_free(struct session *session)
     vector_release(&private->window.runs);
     vector_release(&private->window.noted);
     vector_release(&private->pending);
+    jit_schedule_release(&private->jit_code);
     free(private);
     location_table_free(session->locations);
     timeline_free(session->timeline);

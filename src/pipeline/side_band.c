@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include "pipeline/session_private.h"
+
 static void apply_mmap(struct session *session, const struct record *record, struct moment when)
 {
     struct mmap_record mmap;
@@ -14,12 +16,18 @@ static void apply_mmap(struct session *session, const struct record *record, str
                             object_store_map(session->objects, &mmap, cpu_mode, NULL));
         return;
     }
+    if (object_store_would_hide_jit_code(session->objects, &mmap))
+        return;
+    struct thread_id thread = {mmap.pid, mmap.tid};
     struct object *program = timeline_program(session->timeline, mmap.pid);
     struct mapping mapping = object_store_map(session->objects, &mmap, cpu_mode, program);
+    if (object_kind(mapping.object) == OBJECT_JITDUMP) {
+        jit_schedule_add(&session->private->jit_code, mapping.object, thread, when);
+        return;
+    }
     bool is_executable_file =
-        mmap.protection & PROT_EXEC && mapping.object && object_kind(mapping.object) == OBJECT_FILE;
-    timeline_map(session->timeline, when, (struct thread_id){mmap.pid, mmap.tid}, mapping,
-                 is_executable_file);
+        mmap.protection & PROT_EXEC && object_kind(mapping.object) == OBJECT_FILE;
+    timeline_map(session->timeline, when, thread, mapping, is_executable_file);
 }
 
 static void apply_comm(struct timeline *timeline, const struct record *record, struct moment when)
@@ -55,6 +63,7 @@ static void apply_ksymbol(struct session *session, const struct record *record, 
 
 static void apply(struct session *session, const struct noted_record *noted)
 {
+    jit_schedule_apply(&session->private->jit_code, session->timeline, noted->when);
     struct record record = record_at(noted->at, session->recording->swap);
     switch (record.type) {
     case PERF_RECORD_MMAP:
@@ -93,4 +102,6 @@ void side_band_apply(struct session *session, noted_records *pending, uint64_t l
             pending->items[kept++] = *noted;
     }
     pending->count = kept;
+    jit_schedule_apply(&session->private->jit_code, session->timeline,
+                       (struct moment){limit, UINT64_MAX});
 }

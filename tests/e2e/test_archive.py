@@ -126,7 +126,9 @@ def test_buildid_list(perch, program, tmp_path):
     list_build_id(recording, "/unused", b"\xab" * 20, USER)
     list_build_id(recording, program, build_id(program), USER)
     recording.write(tmp_path / "perf.data")
-    assert sorted(perch("buildid-list").splitlines(True)) == sorted([line, f"{'ab' * 20} /unused\n"])
+    assert sorted(perch("buildid-list").splitlines(True)) == sorted(
+        [line, f"{'ab' * 20} /unused\n"]
+    )
     assert perch("buildid-list", "--with-hits") == line
     assert perch("buildid-list", "-i", "-", input=recording.as_pipe(), text=False) == line.encode()
     assert perch("buildid-list", "-i", program) == f"{build_id(program).hex()}\n"
@@ -139,7 +141,10 @@ def test_buildid_list_agrees_with_perf(perch, perf, cross):
 
 
 def test_buildid_cache(perch, program, tmp_path):
-    path, line = in_main(program).write(tmp_path / "x.data"), f"{build_id(program).hex()} {program}\n"
+    path, line = (
+        in_main(program).write(tmp_path / "x.data"),
+        f"{build_id(program).hex()} {program}\n",
+    )
     assert perch("buildid-cache", "--missing", path) == line
     for removal in (["--remove", program], ["--purge", program], ["--purge-all"]):
         perch("buildid-cache", "--add", program)
@@ -211,6 +216,8 @@ def test_a_silent_server_costs_its_time_limit_once(perch, program, tmp_path):
     program.unlink()
     with socket.create_server(("127.0.0.1", 0)) as silent:
         env = client_settings(f"http://127.0.0.1:{silent.getsockname()[1]}", tmp_path)
-        named = name_samples(perch, recording, "--debuginfod", env={**env, "DEBUGINFOD_TIMEOUT": "1"})
+        named = name_samples(
+            perch, recording, "--debuginfod", env={**env, "DEBUGINFOD_TIMEOUT": "1"}
+        )
     assert named.symbols == ["[unknown]"]
     assert named.messages.count("asking for nothing more") == 1

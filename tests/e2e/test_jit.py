@@ -30,7 +30,9 @@ def move(time, old, new, index):
 
 def test_a_jit_map_in_any_spelling(perch, tmp_path):
     (tmp_path / "tmp").mkdir()
-    text = f"\ufeff{BASE:x} 20 old\r\n\r\n0x{BASE + 64:X} 0x10 LazyCompile:*f a.js\r\n{BASE:x} 8 new"
+    text = (
+        f"\ufeff{BASE:x} 20 old\r\n\r\n0x{BASE + 64:X} 0x10 LazyCompile:*f a.js\r\n{BASE:x} 8 new"
+    )
     (tmp_path / "tmp" / f"perf-{PID}.map").write_text(text)
     recording = local_recording()
     recording.mmap(PID, BASE, 0x1000, "//anon", BASE)
@@ -45,7 +47,9 @@ def test_a_jit_map_in_any_spelling(perch, tmp_path):
 def test_jitdump_code_moves_and_is_replaced(perch, tmp_path):
     dump = tmp_path / f"jit-{PID}.dump"
     records = [load(100, BASE, 1, "first"), move(200, BASE, BASE + 64, 1)]
-    dump.write_bytes(jitdump(*records, load(300, BASE, 2, "second"), load(400, BASE, 3, "cut"))[:-1])
+    dump.write_bytes(
+        jitdump(*records, load(300, BASE, 2, "second"), load(400, BASE, 3, "cut"))[:-1]
+    )
     recording = local_recording()
     recording.mmap(PID, BASE + 0x10000, 0x1000, dump, time=START)
     recording.mmap(PID, BASE, 0x1000, "//anon", BASE, time=START + 10)
@@ -93,7 +97,15 @@ def test_perf_reads_injected_jit_code(perch, perf, can_record):
 @pytest.fixture
 def in_container():
     """The start of a command line that runs a shell script with its own pids and /tmp."""
-    command = [require_tool("unshare"), "--map-root-user", "--mount", "--pid", "--fork", "sh", "-ec"]
+    command = [
+        require_tool("unshare"),
+        "--map-root-user",
+        "--mount",
+        "--pid",
+        "--fork",
+        "sh",
+        "-ec",
+    ]
     if subprocess.run([*command, "mount -t tmpfs none /tmp"], capture_output=True).returncode:
         pytest.skip("namespaces cannot be made here")
     return lambda script: [*command, f"mount -t tmpfs none /tmp; {script}"]

@@ -120,7 +120,10 @@ def split_debug_file(program, debug_file):
 
 
 def test_debug_file_by_build_id_even_without_the_binary(perch, program, tmp_path):
-    recording, identity = recording_of(program, places(program), "/program"), build_id(program).hex()
+    recording, identity = (
+        recording_of(program, places(program), "/program"),
+        build_id(program).hex(),
+    )
     assert name_samples(perch, recording, "--symfs", tmp_path).symbols == NAMES
     debug_root = tmp_path / "usr/lib/debug/.build-id"
     split_debug_file(program, debug_root / identity[:2] / f"{identity[2:]}.debug")
@@ -159,7 +162,9 @@ def test_flat_symfs(perch, program, tmp_path):
 @pytest.mark.parametrize("is_in_header", [False, True])
 def test_a_rebuilt_binary_gives_no_names_unless_cached(perch, program, versions, is_in_header):
     recording = local_recording()
-    recording.mmap(PID, BASE, 1 << 28, program, build_id=None if is_in_header else build_id(program))
+    recording.mmap(
+        PID, BASE, 1 << 28, program, build_id=None if is_in_header else build_id(program)
+    )
     if is_in_header:
         list_build_id(recording, program, build_id(program), USER)
     add_samples(recording, [BASE + offset for offset in file_offsets(program, places(program))])
