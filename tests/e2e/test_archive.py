@@ -10,7 +10,7 @@ import urllib.request
 
 import pytest
 
-from harness.binaries import (
+from harness.naming import (
     BASE,
     PID,
     add_samples,

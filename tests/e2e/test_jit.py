@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.binaries import BASE, PID, local_recording, name_samples
+from harness.naming import BASE, PID, local_recording, name_samples
 from harness.programs import PROGRAMS, compile_program, require_tool
 
 START = 5000

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness.binaries import (
+from harness.naming import (
     PID,
     add_samples,
     build_id,

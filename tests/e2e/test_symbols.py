@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.binaries import (
+from harness.naming import (
     BASE,
     PID,
     add_samples,
