@@ -87,7 +87,8 @@ struct error *event_selection_exclude_self(struct event_selection *selection)
     return add_filter(selection, "--exclude-perf", filter, false);
 }
 
-void event_selection_remove(struct event_selection *selection, const bool *is_removed)
+/* The next member of a group takes a removed leader's place. */
+static void remove_events(struct event_selection *selection, const bool *is_removed)
 {
     struct selected_event *events = selection->events.items;
     size_t kept = 0, leader = 0;
@@ -119,7 +120,20 @@ void event_selection_prefer_pmu(struct event_selection *selection, const struct 
         is_on_pmu[event->origin] |= event->pmu == pmu;
     VECTOR_FOR_EACH (event, &selection->events)
         is_removed[event - selection->events.items] = is_on_pmu[event->origin] && event->pmu != pmu;
-    event_selection_remove(selection, is_removed);
+    remove_events(selection, is_removed);
+}
+
+void event_selection_repeat(struct event_selection *selection, size_t copies)
+{
+    size_t count = selection->events.count;
+    for (size_t i = count; i < count * copies; i++) {
+        struct selected_event copy = selection->events.items[i - count];
+        copy.leader += count;
+        copy.origin += count;
+        copy.cpus = (cpu_list){0};
+        cpu_list_add_all(&copy.cpus, &selection->events.items[i - count].cpus);
+        vector_push(&selection->events, copy);
+    }
 }
 
 void event_selection_mark_name(struct event_selection *selection, struct selected_event *event,

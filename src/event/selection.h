@@ -87,8 +87,8 @@ struct error *event_selection_exclude_self(struct event_selection *selection);
 /* Keeps the PMU's share of events that expanded to several, and drops the other PMUs' shares. */
 void event_selection_prefer_pmu(struct event_selection *selection, const struct pmu *pmu);
 
-/* Removes each event whose flag is set. The next member of a group takes its leader's place. */
-void event_selection_remove(struct event_selection *selection, const bool *is_removed);
+/* Makes it `copies` copies of itself, one after the other. */
+void event_selection_repeat(struct event_selection *selection, size_t copies);
 
 /* Adds a modifier letter to the event's name, as when falling back to "u". */
 void event_selection_mark_name(struct event_selection *selection, struct selected_event *event,

@@ -17,8 +17,6 @@ bool record_parse_thread_map(const struct record *record, stat_thread_list *thre
     return !body.failed;
 }
 
-enum { CPU_MAP_LIST, CPU_MAP_MASK, CPU_MAP_RANGE, ANY_CPU = UINT16_MAX };
-
 static void read_cpu_mask(struct cursor *body, cpu_list *cpus)
 {
     unsigned count = cursor_u16(body), word_bits = cursor_u16(body) == sizeof(uint32_t) ? 32 : 64;
@@ -40,7 +38,7 @@ bool cpu_map_read(struct cursor *body, cpu_list *cpus)
     case CPU_MAP_LIST:
         for (unsigned left = cursor_u16(body); left && !body->failed; left--) {
             uint16_t cpu = cursor_u16(body);
-            if (cpu != ANY_CPU)
+            if (cpu != CPU_MAP_ANY)
                 cpu_list_add(cpus, cpu);
         }
         break;
@@ -50,7 +48,7 @@ bool cpu_map_read(struct cursor *body, cpu_list *cpus)
     case CPU_MAP_RANGE: {
         cursor_skip(body, 2); /* whether "any CPU" is included too, and padding */
         int first = cursor_u16(body), last = cursor_u16(body);
-        for (int cpu = first; cpu <= last && cpu != ANY_CPU; cpu++)
+        for (int cpu = first; cpu <= last && cpu != CPU_MAP_ANY; cpu++)
             cpu_list_add(cpus, cpu);
         break;
     }
@@ -93,7 +91,7 @@ bool record_parse_stat(const struct record *record, struct stat_record *stat)
 {
     struct cursor body = record_body(record);
     stat->id = cursor_u64(&body);
-    stat->cpu_index = cursor_u32(&body);
+    stat->cpu = (int32_t)cursor_u32(&body);
     stat->thread_index = cursor_u32(&body);
     stat->total.value = cursor_u64(&body);
     stat->total.enabled = cursor_u64(&body);

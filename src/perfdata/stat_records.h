@@ -7,6 +7,9 @@
 /* Replaces the list. */
 bool record_parse_thread_map(const struct record *record, stat_thread_list *threads);
 
+enum cpu_map_encoding { CPU_MAP_LIST, CPU_MAP_MASK, CPU_MAP_RANGE };
+enum { CPU_MAP_ANY = UINT16_MAX };
+
 /* Reads any of the three encodings, in CPU_MAP or EVENT_UPDATE. "Any CPU" leaves the list empty. */
 bool cpu_map_read(struct cursor *body, cpu_list *cpus);
 
@@ -22,7 +25,7 @@ bool record_parse_stat_config(const struct record *record, struct stat_config *c
 
 struct stat_record {
     uint64_t id;
-    uint32_t cpu_index;    /* into the event's own CPU map if it has one, else into CPU_MAP */
+    int32_t cpu; /* or -1; older versions of perf give an index into CPU_MAP */
     uint32_t thread_index; /* into THREAD_MAP */
     struct stat_reading total;
 };

@@ -73,5 +73,9 @@ struct stat_config {
     bool scales;          /* make up for the time that a counter did not run */
 };
 
+/* The site's total, or what it gained in the current interval. */
+struct stat_reading stat_site_reading(const struct stat_counter *counter,
+                                      const struct stat_site *site, bool only_interval);
+
 void stat_counts_begin_interval(struct stat_counts *counts);
 void stat_counts_release(struct stat_counts *counts);

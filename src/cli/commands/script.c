@@ -3,6 +3,7 @@
 #include "cli/common_options.h"
 #include "output/dump.h"
 #include "output/header_text.h"
+#include "output/stat/readings.h"
 
 struct script_values {
     struct session_options session;
@@ -150,6 +151,8 @@ static struct error *run(struct invocation *invocation)
     }
     if (values->shows_only_header)
         return NULL;
+    if (session->recording->features[FEATURE_STAT].data && !values->dumps_records)
+        return stat_readings_print(session);
     return values->dumps_records ? dump_records(session) : script_print(session, &values->script);
 }
 

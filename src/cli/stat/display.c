@@ -1,0 +1,90 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <time.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "cli/stat/values.h"
+
+static struct error *open_file(struct stat_display *display, const char *path)
+{
+    const struct stat_values *values = display->values;
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (values->appends ? O_APPEND : O_TRUNC),
+                  0666);
+    if (fd < 0)
+        return error_system(errno, "%s: cannot create it", path);
+    display->printer.fd = fd;
+    display->printer.name = path;
+    display->owns_fd = true;
+    char date[64];
+    AUTO_FREE char *heading = text_format("# started on %s\n", ctime_r(&(time_t){time(NULL)}, date));
+    return values->style.is_json ? NULL : file_write(fd, path, heading, strlen(heading));
+}
+
+struct error *stat_display_open(struct stat_display *display, const struct stat_values *values)
+{
+    *display = (struct stat_display){
+        .values = values,
+        .printer = {STDERR_FILENO, "standard error", values->style, values->clears_screen},
+    };
+    if (log_level() == LOG_QUIET) {
+        display->printer.fd = -1;
+    } else if (values->output && !text_equal(values->output, "-")) {
+        return open_file(display, values->output);
+    } else if (values->log_fd) {
+        display->printer.fd = (int)values->log_fd;
+        display->printer.name = "--log-fd";
+        if (fcntl(display->printer.fd, F_GETFD) < 0)
+            return error_system(errno, "--log-fd %u", values->log_fd);
+    }
+    return NULL;
+}
+
+/* People also get the ratios of the hardware events that they chose. Programs get perf's fields. */
+static void choose_incidental_ratios(struct stat_display *display)
+{
+    const struct stat_style *style = &display->values->style;
+    bool wants_all = style->shows_only_ratios && !display->values->ratios.count;
+    bool is_text = !style->separator && !style->is_json && !style->shows_only_ratios;
+    for (const struct ratio *ratio = ratios; ratio->name; ratio++) {
+        if (wants_all || (is_text && ratio_is_of_hardware_events(ratio)))
+            vector_push(&display->incidental_ratios, ratio);
+    }
+}
+
+void stat_display_start(struct stat_display *display, struct stat_config config,
+                        const struct stat_counts *counts, bool watches_all_threads)
+{
+    const struct stat_values *values = display->values;
+    choose_incidental_ratios(display);
+    struct stat_table_options options = {
+        .config = config,
+        .topology = &display->topology,
+        .merges_core_types = values->merges_core_types,
+        .hides_zeros = values->hides_zeros && !values->style.shows_only_ratios,
+        .hides_idle_threads = watches_all_threads,
+        .first_optional = values->first_optional,
+        .ratios = &values->ratios,
+        .incidental_ratios = &display->incidental_ratios,
+    };
+    stat_table_init(&display->table, &options, counts);
+    display->has_table = true;
+}
+
+struct error *stat_display_interval(struct stat_display *display, const struct stat_counts *counts)
+{
+    stat_table_add(&display->table, counts, true);
+    struct error *error = stat_print_interval(&display->printer, &display->table, counts->elapsed_ns);
+    stat_table_clear(&display->table);
+    return error;
+}
+
+void stat_display_release(struct stat_display *display)
+{
+    if (display->owns_fd)
+        close(display->printer.fd);
+    stat_printer_release(&display->printer);
+    stat_table_release(&display->table);
+    vector_release(&display->topology);
+    vector_release(&display->incidental_ratios);
+}
