@@ -40,11 +40,11 @@ def test_manual_pages_list_every_option(perch):
     [
         (
             "bash",
-            "source script; COMP_WORDS=(perch report --sym); COMP_CWORD=2; _perch;"
+            "source ./script; COMP_WORDS=(perch report --sym); COMP_CWORD=2; _perch;"
             " echo ${COMPREPLY[@]}",
         ),
-        ("fish", "source script; complete -C 'perch report --sym'"),
-        ("zsh", "_arguments() { print -l $@ }; words=(perch report --sym); CURRENT=3; . ./script"),
+        ("fish", "source ./script; complete -C 'perch report --sym'"),
+        ("zsh", "_arguments() { print -l -- $@ }; words=(perch report --sym); CURRENT=3; . ./script"),
     ],
 )
 def test_completions(perch, shell, script):

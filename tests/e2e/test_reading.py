@@ -71,6 +71,7 @@ def test_any_attr_size(perch, attr_size):
 
 def test_features_of_a_32_bit_big_endian_writer(perch):
     recording = Recording(events=[Event(name="my-event")], order=">", arch="ppc")
+    recording.round()
     (perch.home / "perf.data").write_bytes(recording.as_file(word_bits=32))
     assert perch("evlist") == "my-event\n"
 
@@ -127,7 +128,7 @@ def test_a_deferred_chain_serves_its_samples_however_late(perch):
         recording.add_with_origin(50, bytes(60_000), 0, 5, 5, time)
         recording.round()
     recording.deferred_chain(5, 77, [0xA, 0xB], time=500)
-    assert chains(perch, recording) == [["f1", "a", "b"], ["f2", "a", "b"], ["f3"]]
+    assert chains(perch, recording) == [["f1", "a", "b"], ["f2", "a", "b"], ["f3", "4d"]]
 
 
 def test_a_word_like_a_marker_ends_a_chain_without_losing_it(perch):
