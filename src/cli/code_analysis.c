@@ -1,7 +1,5 @@
 #include "cli/code_analysis.h"
 
-#include "profile/code_counter.h"
-
 struct error *code_analysis_open(struct code_analysis *analysis,
                                  const struct invocation *invocation,
                                  const struct session_options *options)
@@ -16,15 +14,12 @@ struct error *code_analysis_open(struct code_analysis *analysis,
     return command_open_session(invocation, &rest, &analysis->session);
 }
 
-struct error *code_analysis_count(struct code_analysis *analysis, bool wants_hits)
+struct error *code_analysis_count(struct code_analysis *analysis, struct code_counter_options options)
 {
     struct session *session = analysis->session;
-    CLEANUP(code_counter_freep)
-    struct code_counter *counter = code_counter_new(&(struct code_counter_options){
-        .jobs = session->options.jobs,
-        .locations = session->locations,
-        .skips_hits = !wants_hits,
-    });
+    options.jobs = session->options.jobs;
+    options.locations = session->locations;
+    CLEANUP(code_counter_freep) struct code_counter *counter = code_counter_new(&options);
     struct sink sink = code_counter_sink(counter);
     TRY(session_run(session, &sink));
     analysis->counts = code_counter_merge(counter);

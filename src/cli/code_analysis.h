@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/common_options.h"
-#include "profile/code_counts.h"
+#include "profile/code_counter.h"
 
 struct code_analysis {
     struct session *session;
@@ -16,8 +16,8 @@ struct error *code_analysis_open(struct code_analysis *analysis,
                                  const struct invocation *invocation,
                                  const struct session_options *options);
 
-/* Without `wants_hits`, only ranges and edges are counted. */
-struct error *code_analysis_count(struct code_analysis *analysis, bool wants_hits);
+/* The options' `jobs` and `locations` are taken from the session. */
+struct error *code_analysis_count(struct code_analysis *analysis, struct code_counter_options options);
 
 /* Fails, saying how to record them, unless some branches were counted. */
 struct error *code_analysis_require_branches(const struct code_analysis *analysis);

@@ -1,5 +1,7 @@
 #include "profile/code_counter_internal.h"
 
+#include "base/text.h"
+#include "dwarf/source.h"
 #include "sample/branch_filter.h"
 
 enum { SPECULATED_ON_WRONG_PATH = 1 };
@@ -73,6 +75,16 @@ static void count_stack(struct flow_map *flows, const struct sample *sample, boo
     }
 }
 
+/* Unpacking debug information takes one thread as long as all the counting, so it starts early. */
+static void read_source_ahead(struct code_counter *counter, location_id id)
+{
+    struct location *location = location_table_get(counter->options.locations, id);
+    const struct symbol *symbol = location_symbol(location);
+    if (symbol && text_equal(symbol_name(symbol), counter->options.expected_symbol) &&
+        !atomic_exchange(&counter->has_met_symbol, true))
+        location_source(location);
+}
+
 static void count_sample(void *context, struct sink_worker *sink_worker,
                          const struct sample *sample)
 {
@@ -81,8 +93,11 @@ static void count_sample(void *context, struct sink_worker *sink_worker,
     const struct event_attr *attr = &sample->event->attr;
     if (!counter->options.skips_hits && sample->location) {
         struct hit_key key = {sample->event->index, sample->location};
-        code_weight_add(&hit_map_insert(&worker->hits, key, NULL)->value,
+        bool is_new;
+        code_weight_add(&hit_map_insert(&worker->hits, key, &is_new)->value,
                         (struct code_weight){sample->count, sample->period});
+        if (is_new && counter->options.expected_symbol && !counter->has_met_symbol)
+            read_source_ahead(counter, sample->location);
     }
     if (samples_every_branch(attr)) {
         struct flow_key key = {NO_LOCATION, sample->location, sample->addr_location,

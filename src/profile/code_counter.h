@@ -8,6 +8,8 @@ struct code_counter_options {
     const struct location_table *locations;
     bool skips_hits;          /* only ranges and edges are wanted */
     bool stacks_are_filtered; /* by --branch-filter, so that they give no ranges */
+    /* Optional: a function that will be listed. Its line table is read while counting goes on. */
+    const char *expected_symbol;
 };
 
 struct code_counter *code_counter_new(const struct code_counter_options *options);

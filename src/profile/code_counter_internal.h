@@ -41,5 +41,6 @@ struct code_counter_worker {
 struct code_counter {
     struct code_counter_options options;
     const event_list *events;
+    atomic_bool has_met_symbol;
     struct code_counter_worker *workers;
 };

@@ -56,7 +56,7 @@ def test_agrees_with_objdump(perch, tmp_path, name):
         for item in listing["instructions"]:
             if item["kind"] != "data":
                 # objdump does not see a direct branch in RISC-V's auipc and jalr.
-                is_direct = item["target"] and not item["text"].startswith(("jalr", "jr"))
+                is_direct = item["target"] and not item["text"].startswith(("jalr ", "jr "))
                 found[int(item["address"], 16)] = int(item["target"], 16) if is_direct else None
                 undecoded += item["text"].startswith(".byte")
 

@@ -58,7 +58,8 @@ static struct error *choose_functions(struct annotation *annotation)
     struct code_analysis *analysis = &annotation->analysis;
     struct hot_functions *functions = &annotation->functions;
     const struct annotate_values *values = annotation->values;
-    TRY(code_analysis_count(analysis, true));
+    const char *expected = annotation->context.wants_lines ? values->symbol : NULL;
+    TRY(code_analysis_count(analysis, (struct code_counter_options){.expected_symbol = expected}));
     hot_functions_collect(functions, analysis->counts, analysis->scope);
     struct error *error = NULL;
     if (values->symbol && analysis->counts->hits.count)
@@ -108,6 +109,7 @@ static struct error *run(struct invocation *invocation)
     const struct listing_text_options *text = values->wants_json ? NULL : &values->style.text;
     TRY(settle_values(values, invocation->operands));
     CLEANUP(annotation_release) struct annotation annotation = {values};
+    annotation.context.wants_lines = !text || text->shows_source || text->summarizes_lines;
     if (text && text->shows_source)
         TRY(source_texts_new(&values->style.sources, &annotation.context.source_texts));
     TRY(code_analysis_open(&annotation.analysis, invocation, &values->session));
@@ -117,7 +119,6 @@ static struct error *run(struct invocation *invocation)
     TRY(TAKE(annotation.errors[0]));
 
     annotation.context.counts = annotation.analysis.counts;
-    annotation.context.wants_lines = !text || text->shows_source || text->summarizes_lines;
     TRY(listings_write(&(struct listings_job){&annotation.context, &annotation.functions, text,
                                               session->options.jobs, print_piece}));
     if (annotation.functions.homeless_samples)

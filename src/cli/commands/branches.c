@@ -27,7 +27,7 @@ static struct error *run(struct invocation *invocation)
     const struct branches_values *values = invocation->values;
     CLEANUP(code_analysis_release) struct code_analysis analysis = {0};
     TRY(code_analysis_open(&analysis, invocation, &values->session));
-    TRY(code_analysis_count(&analysis, false));
+    TRY(code_analysis_count(&analysis, (struct code_counter_options){.skips_hits = true}));
     TRY(code_analysis_require_branches(&analysis));
 
     struct branch_sites_options choice = {
