@@ -103,12 +103,6 @@ static uint32_t find_stack(struct profile_counter *counter, const struct sample 
     return intern_stack(counter, locations, sample->frame_count);
 }
 
-/* Some processors pad their branch stacks with zeros. */
-static bool branch_is_blank(const struct branch_entry *branch)
-{
-    return !branch->from && !branch->to;
-}
-
 static void push_history_frame(struct profile_counter *counter, location_id location,
                                uint32_t flags)
 {
@@ -173,12 +167,11 @@ static void add_blocks(struct profile_counter *counter, uint32_t context,
 {
     for (size_t i = 0; i < sample->branch_count; i++) {
         uint64_t cycles = branch_entry_info(&sample->branches[i]).cycles;
-        bool has_start = i + 1 < sample->branch_count && !branch_is_blank(&sample->branches[i + 1]);
+        bool has_start = cycles && i + 1 < sample->branch_count && !branch_is_blank(&sample->branches[i + 1]);
         struct profile_key key = {context,
                                   has_start ? sample->resolved_branches[i + 1].to : NO_LOCATION,
                                   sample->resolved_branches[i].from};
-        if (cycles)
-            add_weight(counter, key, sample->count, sample->count * cycles);
+        add_weight(counter, key, sample->count, sample->count * cycles);
     }
 }
 

@@ -23,6 +23,10 @@ void quality_tally_sample(struct quality_tally *tally, unsigned worker, const st
     counts->samples += count;
     if (sample->is_filtered_out)
         return;
+    for (size_t i = 0; sample->resolved_branches && i < sample->branch_count; i++) {
+        if (!branch_is_blank(&sample->branches[i]))
+            *vector_at_grown(&counts->frames, sample->resolved_branches[i].from) += count;
+    }
     if (!sample->frame_count) {
         *vector_at_grown(&counts->frames, sample->location) += count;
         return;

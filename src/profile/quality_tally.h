@@ -3,6 +3,12 @@
 
 #include "sample/sample.h"
 
+/* Some processors pad their branch stacks with zeros. */
+static inline bool branch_is_blank(const struct branch_entry *branch)
+{
+    return !branch->from && !branch->to;
+}
+
 struct quality_counts {
     _Alignas(CACHE_LINE) uint64_t samples; /* filtered out or not */
     uint64_t stack_ends[STACK_END_COUNT];  /* of the samples that have frames */
@@ -18,7 +24,7 @@ struct quality_tally *quality_tally_new(unsigned jobs);
 void quality_tally_free(struct quality_tally *tally);
 DEFINE_CLEANUP(quality_tally)
 
-/* Looks only at what the sink asked the pipeline for: the frames, else the location. */
+/* Looks only at what the sink asked the pipeline for: frames, else the location; and branches. */
 void quality_tally_sample(struct quality_tally *tally, unsigned worker,
                           const struct sample *sample);
 

@@ -35,6 +35,8 @@ static const struct option_spec options[] = {
     OPT_FLAG('D', "dump-raw-trace", dumps_records, "show every record"),
     OPT_IGNORED('m', "modules", NULL, "accepted; modules are always read"),
     OPT_IGNORED(0, "addr2line", "PATH", "accepted; perch reads debug information itself"),
+    OPT_IGNORED(0, "addr2line-style", "STYLE", "accepted; likewise"),
+    OPT_IGNORED(0, "unwind-style", "STYLE", "accepted; perch has its own unwinder"),
     {0},
 };
 

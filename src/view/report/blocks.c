@@ -41,12 +41,12 @@ struct block_table block_table_make(const struct report *report, const struct re
         bool added;
         struct block_index_map_entry *index = block_index_map_insert(
             &indexes, (uint64_t)entry->key.location << 32 | entry->key.target, &added);
-        if (added) {
+        if (added)
             index->value = result.blocks.count;
-            vector_push(&result.blocks, block);
-        }
-        result.blocks.items[index->value].count += entry->weight.count;
-        result.blocks.items[index->value].cycles += entry->weight.period;
+        struct block *sum = vector_at_grown(&result.blocks, index->value);
+        block.count = sum->count + entry->weight.count;
+        block.cycles = sum->cycles + entry->weight.period;
+        *sum = block;
     }
     vector_sort(&result.blocks, compare_blocks);
     VECTOR_FOR_EACH (block, &result.blocks)

@@ -27,6 +27,7 @@ void classifier_release(struct classifier *classifier)
 {
     free(classifier->class_of_site);
     free(classifier->class_of_context);
+    vector_release(&classifier->expected_sites);
     blob_table_release(&classifier->entry_classes);
     blob_table_release(&classifier->frame_classes);
     for (size_t i = 0; i < ARRAY_COUNT(classifier->cells); i++) {
@@ -120,10 +121,12 @@ static uint32_t classify_site(struct classifier *classifier, uint32_t site)
 
 size_t classifier_classify_sites(struct classifier *classifier)
 {
-    for (uint32_t site = 0; site < classifier->report->names->sites.count; site++) {
-        if (classifier->class_of_site[site] == UNSETTLED_CLASS)
-            classifier->class_of_site[site] = classify_site(classifier, site);
-    }
+    /* In the order of their ids, sites and all that they point to lie side by side in memory. */
+    size_t count = classifier->expected_sites.count;
+    AUTO_FREE struct keyed_item *scratch = NEW_ARRAY(struct keyed_item, count);
+    radix_sort(classifier->expected_sites.items, scratch, count);
+    VECTOR_FOR_EACH (site, &classifier->expected_sites)
+        classifier->class_of_site[site->key] = classify_site(classifier, (uint32_t)site->key);
     return FIRST_CLASS + classifier->frame_classes.blobs.count;
 }
 

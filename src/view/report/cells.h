@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/radix_sort.h"
 #include "view/report/report.h"
 
 struct cell_set {
@@ -21,6 +22,7 @@ struct classifier {
     unsigned level; /* deeper keys are left out */
     bool has_entry_keys;
     uint32_t *class_of_site, *class_of_context;
+    VECTOR(struct keyed_item) expected_sites;
     struct blob_table entry_classes, frame_classes; /* each is an array of cell pointers */
     struct cell_set cells[LAYOUT_MOST_COLUMNS];
     struct buffer text;
@@ -33,9 +35,17 @@ void classifier_release(struct classifier *classifier);
 uint32_t classifier_classify_entry(struct classifier *classifier,
                                    const struct profile_entry *entry);
 
+static inline void classifier_expect_site(struct classifier *classifier, uint32_t site)
+{
+    if (classifier->class_of_site[site] == NO_CLASS) {
+        classifier->class_of_site[site] = UNSETTLED_CLASS;
+        vector_push(&classifier->expected_sites, (struct keyed_item){site});
+    }
+}
+
 /*
- * Replaces each UNSETTLED_CLASS in class_of_site: with HIDDEN_CLASS if --symbol-filter rejects the
- * site. Returns a number above all frame classes.
+ * Fills in class_of_site for the expected sites, with HIDDEN_CLASS where --symbol-filter rejects
+ * one. Returns a number above all frame classes.
  */
 size_t classifier_classify_sites(struct classifier *classifier);
 

@@ -143,22 +143,17 @@ static void add_entry(struct grouping *grouping, struct chosen_entry chosen)
     }
 }
 
-/* Lists the table's entries, and marks the sites that they will visit. */
 static void choose_entries(struct grouping *grouping)
 {
     const struct report *report = grouping->report;
-    uint32_t *class_of_site = grouping->classifier.class_of_site;
-    for (uint32_t index = 0; index < report->profile->entries.count; index++) {
-        const struct profile_entry *entry = &report->profile->entries.items[index];
-        if (report_place_of(report, entry->key.context).table != grouping->table ||
-            report_standing_of(report, entry) != ENTRY_SHOWN)
-            continue;
-        struct chosen_entry chosen = {index, report_site_of(report, entry)};
+    VECTOR_FOR_EACH (index, &grouping->table->entries) {
+        const struct profile_entry *entry = &report->profile->entries.items[*index];
+        struct chosen_entry chosen = {*index, report_site_of(report, entry)};
         vector_push(&grouping->entries, chosen);
-        class_of_site[chosen.site] = UNSETTLED_CLASS;
+        classifier_expect_site(&grouping->classifier, chosen.site);
         struct path path = report->names->paths[entry->key.stack];
         for (uint32_t i = 0; report->has_children && i < path.count; i++)
-            class_of_site[path.sites[i]] = UNSETTLED_CLASS;
+            classifier_expect_site(&grouping->classifier, path.sites[i]);
     }
 }
 

@@ -212,7 +212,8 @@ static struct report_event *event_of(const struct report *report, uint32_t conte
     return place.table ? &place.table->events.items[place.event] : NULL;
 }
 
-static void add_up_totals(struct report *report)
+/* Hands each table its entries, and adds up its totals. */
+static void distribute_entries(struct report *report)
 {
     const struct profile *profile = report->profile;
     bool relative = report->options.relative_percentages;
@@ -222,8 +223,11 @@ static void add_up_totals(struct report *report)
         enum entry_standing standing = report_standing_of(report, entry);
         if (!event || standing == ENTRY_DROPPED || (relative && standing == ENTRY_FILTERED_OUT))
             continue;
-        event->period += entry->weight.period;
+        event->period += counts_branches ? entry->weight.count : entry->weight.period;
         event->samples += counts_branches ? 0 : entry->weight.count;
+        struct report_table *table = report_place_of(report, entry->key.context).table;
+        if (standing == ENTRY_SHOWN)
+            vector_push(&table->entries, (uint32_t)(entry - profile->entries.items));
     }
     for (uint32_t id = 0; counts_branches && id < profile->context_count; id++) {
         const struct profile_context *context = profile_context(profile, id);
@@ -252,7 +256,7 @@ struct error *report_build(struct report *report)
     TRY(name_profile(report, needs_source));
     if (needs_parents)
         TRY(find_parents(report));
-    add_up_totals(report);
+    distribute_entries(report);
     for (size_t i = 0; report->mode != REPORT_BLOCKS && i < report->tables.count; i++)
         report_table_fill(report, report->tables.items[i]);
     return NULL;

@@ -69,6 +69,7 @@ void report_table_release(struct report_table *table)
     VECTOR_FOR_EACH (event, &table->events)
         vector_release(&event->parts);
     vector_release(&table->events);
+    vector_release(&table->entries);
     vector_release(&table->rows);
     vector_release(&table->members);
     arena_release(&table->arena);

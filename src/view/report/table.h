@@ -34,6 +34,7 @@ struct report_table {
     const char *title;   /* the event's name, or the group's */
     bool is_about_group; /* even if it shows just one member */
     VECTOR(struct report_event) events;
+    VECTOR(uint32_t) entries; /* the indexes of those that it shows */
     struct report_layout layout;
     row_list rows; /* in order; of a hierarchy, the top level */
     VECTOR(struct row_member) members;
