@@ -20,6 +20,7 @@ void profile_counter_release(struct profile_counter *counter)
     profile_weight_map_release(&counter->weights);
     blob_table_release(&counter->contexts);
     blob_table_release(&counter->stacks);
+    vector_release(&counter->pending);
     vector_release(&counter->context_samples);
     buffer_release(&counter->context_bytes);
     vector_release(&counter->locations);
@@ -143,6 +144,31 @@ static inline void add_weight(struct profile_counter *counter, struct profile_ke
                        (struct profile_weight){count, period});
 }
 
+static void flush_location(struct profile_counter *counter, location_id location)
+{
+    struct pending_weight *pending = &counter->pending.items[location];
+    if (pending->weight.count)
+        add_weight(counter, (struct profile_key){pending->context, location}, pending->weight.count,
+                   pending->weight.period);
+    pending->weight = (struct profile_weight){0};
+}
+
+void profile_counter_flush(struct profile_counter *counter)
+{
+    for (location_id location = 0; location < counter->pending.count; location++)
+        flush_location(counter, location);
+}
+
+static void add_flat(struct profile_counter *counter, struct profile_key key, struct profile_weight weight)
+{
+    struct pending_weight *pending = vector_at_grown(&counter->pending, key.location);
+    if (UNLIKELY(pending->context != key.context)) {
+        flush_location(counter, key.location);
+        pending->context = key.context;
+    }
+    profile_weight_add(&pending->weight, weight);
+}
+
 static void add_branches(struct profile_counter *counter, unsigned fields, uint32_t context,
                          const struct sample *sample)
 {
@@ -200,12 +226,16 @@ void profile_counter_add(struct profile_counter *counter, const struct profile_o
     }
     if (options->fields & PROFILE_DATA_ADDRESS)
         key.target = sample->addr_location;
-    add_weight(counter, key, sample->count, period);
+    if (key.stack || key.target)
+        add_weight(counter, key, sample->count, period);
+    else
+        add_flat(counter, key, (struct profile_weight){sample->count, period});
 }
 
 void profile_counter_absorb(struct profile_counter *counter, struct profile_counter *other,
                             enum profile_unit unit)
 {
+    profile_counter_flush(other);
     AUTO_FREE uint32_t *contexts = NEW_ARRAY(uint32_t, other->contexts.blobs.count);
     for (size_t i = 0; i < other->contexts.blobs.count; i++) {
         struct span bytes = other->contexts.blobs.items[i];

@@ -19,8 +19,15 @@ static inline bool profile_key_equal(struct profile_key a, struct profile_key b)
 DEFINE_HASH_MAP(profile_weight_map, struct profile_key, struct profile_weight, profile_key_hash,
                 profile_key_equal)
 
+struct pending_weight {
+    uint32_t context;
+    struct profile_weight weight;
+};
+
 struct profile_counter {
     _Alignas(CACHE_LINE) struct profile_weight_map weights;
+    /* By location: for samples without a stack, the sum that has not yet been put in `weights`. */
+    VECTOR(struct pending_weight) pending;
     struct blob_table contexts, stacks;
     VECTOR(uint64_t) context_samples;
 
@@ -37,6 +44,9 @@ void profile_counter_release(struct profile_counter *counter);
 
 void profile_counter_add(struct profile_counter *counter, const struct profile_options *options,
                          const struct sample *sample);
+
+/* Completes `weights`. */
+void profile_counter_flush(struct profile_counter *counter);
 
 /* Adds all that `other` counted, and empties it. */
 void profile_counter_absorb(struct profile_counter *counter, struct profile_counter *other,

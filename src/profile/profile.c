@@ -57,6 +57,7 @@ struct sink profile_sink(struct profile *profile)
 void profile_merge(struct profile *profile)
 {
     struct profile_counter *merged = &profile->counters[0];
+    profile_counter_flush(merged);
     for (unsigned i = 1; i < profile->jobs; i++)
         profile_counter_absorb(merged, &profile->counters[i], profile->options.unit);
     profile->context_count = merged->contexts.blobs.count;

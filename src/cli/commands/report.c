@@ -6,6 +6,7 @@
 #include "output/header_text.h"
 #include "output/quality.h"
 #include "output/report/json.h"
+#include "output/standard_output.h"
 
 struct report_values {
     struct session_options session;
@@ -40,11 +41,6 @@ static const struct option_spec options[] = {
     {0},
 };
 
-static struct error *print_piece(void *context, const struct buffer *piece)
-{
-    return file_write(STDOUT_FILENO, "standard output", piece->data, piece->size);
-}
-
 static struct error *print_header(const struct report_values *values, const struct session *session)
 {
     CLEANUP(buffer_release) struct buffer text = {0};
@@ -68,7 +64,7 @@ static struct error *print_text(const struct report_values *values, const struct
     if (!values->style.is_bare)
         report_text_preamble(&text, report);
     TRY(file_print(&text));
-    return report_text_write(report, &values->style, print_piece, NULL);
+    return report_text_write(report, &values->style, write_standard_output, NULL);
 }
 
 static struct error *print_json(const struct report *report)
