@@ -6,7 +6,7 @@ enum { LEAST_CAPACITY = 16 };
 
 void id_index_reserve(struct id_index *index, size_t count)
 {
-    size_t capacity = LEAST_CAPACITY;
+    size_t capacity = index->capacity ? index->capacity : LEAST_CAPACITY;
     while (capacity * 2 <= count * 3)
         capacity *= 2;
     if (capacity <= index->capacity)

@@ -17,6 +17,23 @@ struct id_index {
 void id_index_reserve(struct id_index *index, size_t count);
 void id_index_release(struct id_index *index);
 
+#define NO_ID UINT32_MAX
+
+/* For prefetching, in an index that has room: where a look-up starts, and what it may well find. */
+static inline const uint64_t *id_index_first_slot(const struct id_index *index, uint64_t hash)
+{
+    return &index->slots[(uint32_t)hash & (index->capacity - 1)];
+}
+
+static inline uint32_t id_index_guess(const struct id_index *index, uint64_t hash)
+{
+    for (size_t at = (uint32_t)hash;; at++) {
+        uint64_t slot = index->slots[at & (index->capacity - 1)];
+        if (!slot || slot >> 32 == (uint32_t)hash)
+            return (uint32_t)slot - 1;
+    }
+}
+
 /*
  * Yields the id for which `matches`, an expression in `id`, is true. If there is none, it adds and
  * yields the next id, which the caller then gives an item.

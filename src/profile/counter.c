@@ -23,6 +23,7 @@ void profile_counter_release(struct profile_counter *counter)
     vector_release(&counter->pending);
     vector_release(&counter->context_samples);
     buffer_release(&counter->context_bytes);
+    vector_release(&counter->queued_locations);
     vector_release(&counter->locations);
     vector_release(&counter->branch_flags);
 }
@@ -95,15 +96,6 @@ static uint32_t intern_stack(struct profile_counter *counter, const uint32_t *wo
     return count ? blob_table_intern(&counter->stacks, words, count * sizeof *words) : EMPTY_STACK;
 }
 
-static uint32_t find_stack(struct profile_counter *counter, const struct sample *sample)
-{
-    vector_reserve(&counter->locations, sample->frame_count);
-    location_id *locations = counter->locations.items;
-    for (size_t i = 0; i < sample->frame_count; i++)
-        locations[i] = sample->frames[i].location;
-    return intern_stack(counter, locations, sample->frame_count);
-}
-
 static void push_history_frame(struct profile_counter *counter, location_id location,
                                uint32_t flags)
 {
@@ -114,8 +106,8 @@ static void push_history_frame(struct profile_counter *counter, location_id loca
 /* The most bytes by which a return address follows the start of its call, on any processor. */
 enum { LONGEST_CALL = 8 };
 
-static void find_history(struct profile_counter *counter, const struct sample *sample,
-                         struct profile_key *key)
+static struct profile_key with_history(struct profile_counter *counter, struct profile_key key,
+                                       const struct sample *sample)
 {
     counter->locations.count = counter->branch_flags.count = 0;
     size_t caller = 1; /* the first frame that the branches do not show already */
@@ -133,8 +125,9 @@ static void find_history(struct profile_counter *counter, const struct sample *s
     }
     for (size_t i = counter->locations.count ? caller : 0; i < sample->frame_count; i++)
         push_history_frame(counter, sample->frames[i].location, 0);
-    key->stack = intern_stack(counter, counter->locations.items, counter->locations.count);
-    key->branch = intern_stack(counter, counter->branch_flags.items, counter->branch_flags.count);
+    key.stack = intern_stack(counter, counter->locations.items, counter->locations.count);
+    key.branch = intern_stack(counter, counter->branch_flags.items, counter->branch_flags.count);
+    return key;
 }
 
 static inline void add_weight(struct profile_counter *counter, struct profile_key key,
@@ -153,13 +146,57 @@ static void flush_location(struct profile_counter *counter, location_id location
     pending->weight = (struct profile_weight){0};
 }
 
+static void prefetch_weight(const struct profile_counter *counter, struct profile_key key)
+{
+    const struct profile_weight_map *map = &counter->weights;
+    if (map->capacity)
+        __builtin_prefetch(&map->entries[(uint32_t)profile_key_hash(key) & (map->capacity - 1)]);
+}
+
+static void flush_queue(struct profile_counter *counter)
+{
+    struct span stacks[BLOB_BATCH_SIZE];
+    uint32_t ids[BLOB_BATCH_SIZE];
+    struct profile_entry *queue = counter->queue;
+    size_t count = counter->queue_length;
+    for (size_t i = 0, at = 0; i < count; at += queue[i++].key.stack)
+        stacks[i] = (struct span){(const uint8_t *)&counter->queued_locations.items[at],
+                                  queue[i].key.stack * sizeof(location_id)};
+    blob_table_intern_all(&counter->stacks, stacks, count, ids);
+    for (size_t i = 0; i < count; i++) {
+        queue[i].key.stack = ids[i];
+        prefetch_weight(counter, queue[i].key);
+    }
+    for (size_t i = 0; i < count; i++)
+        add_weight(counter, queue[i].key, queue[i].weight.count, queue[i].weight.period);
+    counter->queue_length = counter->queued_locations.count = 0;
+}
+
+static void add_stacked(struct profile_counter *counter, struct profile_entry entry,
+                        const struct sample *sample)
+{
+    size_t start = counter->queued_locations.count, count = sample->frame_count;
+    vector_reserve(&counter->queued_locations, start + count);
+    location_id *locations = counter->queued_locations.items + start;
+    for (size_t i = 0; i < count; i++)
+        locations[i] = sample->frames[i].location;
+    counter->queued_locations.count += count;
+    entry.key.stack = (uint32_t)count;
+    counter->queue[counter->queue_length++] = entry;
+    if (counter->queue_length == BLOB_BATCH_SIZE)
+        flush_queue(counter);
+}
+
 void profile_counter_flush(struct profile_counter *counter)
 {
+    if (counter->queue_length)
+        flush_queue(counter);
     for (location_id location = 0; location < counter->pending.count; location++)
         flush_location(counter, location);
 }
 
-static void add_flat(struct profile_counter *counter, struct profile_key key, struct profile_weight weight)
+static void add_flat(struct profile_counter *counter, struct profile_key key,
+                     struct profile_weight weight)
 {
     struct pending_weight *pending = vector_at_grown(&counter->pending, key.location);
     if (UNLIKELY(pending->context != key.context)) {
@@ -193,7 +230,8 @@ static void add_blocks(struct profile_counter *counter, uint32_t context,
 {
     for (size_t i = 0; i < sample->branch_count; i++) {
         uint64_t cycles = branch_entry_info(&sample->branches[i]).cycles;
-        bool has_start = cycles && i + 1 < sample->branch_count && !branch_is_blank(&sample->branches[i + 1]);
+        bool has_start =
+            cycles && i + 1 < sample->branch_count && !branch_is_blank(&sample->branches[i + 1]);
         struct profile_key key = {context,
                                   has_start ? sample->resolved_branches[i + 1].to : NO_LOCATION,
                                   sample->resolved_branches[i].from};
@@ -206,30 +244,24 @@ void profile_counter_add(struct profile_counter *counter, const struct profile_o
 {
     struct profile_key key = {find_context(counter, options, sample), sample->location};
     counter->context_samples.items[key.context] += sample->count;
-    uint64_t period = sample->period;
-    switch (options->unit) {
-    case PROFILE_BRANCHES:
-        add_branches(counter, options->fields, key.context, sample);
-        return;
-    case PROFILE_BLOCKS:
-        add_blocks(counter, key.context, sample);
-        return;
-    case PROFILE_BRANCH_HISTORY:
-        find_history(counter, sample, &key);
-        break;
-    case PROFILE_ACCESSES:
-        period = MAX(sample->details->weight, 1U) * sample->count;
-        /* fall through */
-    case PROFILE_SAMPLES:
-        if (options->fields & PROFILE_STACK && !sample->is_filtered_out)
-            key.stack = find_stack(counter, sample);
-    }
+    struct profile_weight weight = {sample->count, sample->period};
+    if (options->unit == PROFILE_ACCESSES)
+        weight.period = MAX(sample->details->weight, 1U) * sample->count;
     if (options->fields & PROFILE_DATA_ADDRESS)
         key.target = sample->addr_location;
-    if (key.stack || key.target)
-        add_weight(counter, key, sample->count, period);
+
+    if (options->unit == PROFILE_BRANCHES)
+        add_branches(counter, options->fields, key.context, sample);
+    else if (options->unit == PROFILE_BLOCKS)
+        add_blocks(counter, key.context, sample);
+    else if (options->unit == PROFILE_BRANCH_HISTORY)
+        add_weight(counter, with_history(counter, key, sample), weight.count, weight.period);
+    else if (options->fields & PROFILE_STACK && sample->frame_count && !sample->is_filtered_out)
+        add_stacked(counter, (struct profile_entry){key, weight}, sample);
+    else if (key.target)
+        add_weight(counter, key, weight.count, weight.period);
     else
-        add_flat(counter, key, (struct profile_weight){sample->count, period});
+        add_flat(counter, key, weight);
 }
 
 void profile_counter_absorb(struct profile_counter *counter, struct profile_counter *other,
@@ -245,10 +277,8 @@ void profile_counter_absorb(struct profile_counter *counter, struct profile_coun
     id_index_reserve(&counter->stacks.index,
                      counter->stacks.blobs.count + other->stacks.blobs.count);
     AUTO_FREE uint32_t *stacks = NEW_ARRAY(uint32_t, other->stacks.blobs.count);
-    for (size_t i = 0; i < other->stacks.blobs.count; i++) {
-        struct span bytes = other->stacks.blobs.items[i];
-        stacks[i] = blob_table_intern(&counter->stacks, bytes.data, bytes.size);
-    }
+    blob_table_intern_all(&counter->stacks, other->stacks.blobs.items, other->stacks.blobs.count,
+                          stacks);
     /* Filling a smaller table in hash order would make its probe sequences very long. */
     while (counter->weights.capacity < other->weights.capacity)
         profile_weight_map_grow(&counter->weights);

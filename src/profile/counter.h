@@ -34,6 +34,11 @@ struct profile_counter {
     const struct profile_context *last_context; /* NULL before the first sample */
     uint32_t last_context_id;
 
+    /* Samples with stacks wait here, to be looked up together. `key.stack` holds their length. */
+    struct profile_entry queue[BLOB_BATCH_SIZE];
+    size_t queue_length;
+    VECTOR(location_id) queued_locations;
+
     /* Scratch space. */
     struct buffer context_bytes;
     VECTOR(uint32_t) locations, branch_flags;

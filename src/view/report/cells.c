@@ -96,27 +96,50 @@ uint32_t classifier_classify_entry(struct classifier *classifier, const struct p
                     blob_table_intern(&classifier->entry_classes, cells, count * sizeof *cells);
 }
 
-static uint32_t classify_site(struct classifier *classifier, uint32_t site)
+static bool is_site_wanted(const struct report *report, uint32_t site)
+{
+    const char *wanted = report->options.symbol_filter;
+    const char *name = names_function_at(report->names, site)->name;
+    return !wanted || (name && strstr(name, wanted));
+}
+
+static struct span find_frame_cells(struct classifier *classifier, uint32_t site,
+                                    const struct cell **cells)
 {
     const struct report *report = classifier->report;
-    const char *name = names_function_at(report->names, site)->name;
-    const char *wanted = report->options.symbol_filter;
-    if (wanted && !(name && strstr(name, wanted)))
-        return HIDDEN_CLASS;
-
-    const struct cell *cells[LAYOUT_MOST_COLUMNS];
     size_t count = 0;
     LAYOUT_FOR_EACH(column, &classifier->table->layout)
     {
         if (!is_in_use(classifier, column) || column->key->scope != KEY_OF_FRAME)
             continue;
         cells[count++] = find_cell(classifier, column, (struct key_input){report, .site = site});
-        if (!name && column->key->describe == key_describe_binary &&
-            !report->session->options.filter.dsos)
+        if (column->key->describe == key_describe_binary && !report->session->options.filter.dsos &&
+            !names_function_at(report->names, site)->name)
             column->width = MAX(column->width, (unsigned)NAMELESS_BINARY_WIDTH);
     }
-    return FIRST_CLASS +
-           blob_table_intern(&classifier->frame_classes, cells, count * sizeof *cells);
+    return (struct span){(const uint8_t *)cells, count * sizeof *cells};
+}
+
+/* Settles the next batch of sites that are wanted, and returns how many it looked at. */
+static size_t classify_batch(struct classifier *classifier, const struct keyed_item *sites,
+                             size_t available)
+{
+    const struct cell *cells[BLOB_BATCH_SIZE][LAYOUT_MOST_COLUMNS];
+    struct span tuples[BLOB_BATCH_SIZE];
+    uint32_t wanted[BLOB_BATCH_SIZE], ids[BLOB_BATCH_SIZE];
+    size_t seen = 0, count = 0;
+    for (; seen < available && count < BLOB_BATCH_SIZE; seen++) {
+        uint32_t site = (uint32_t)sites[seen].key;
+        classifier->class_of_site[site] = HIDDEN_CLASS;
+        if (is_site_wanted(classifier->report, site)) {
+            tuples[count] = find_frame_cells(classifier, site, cells[count]);
+            wanted[count++] = site;
+        }
+    }
+    blob_table_intern_all(&classifier->frame_classes, tuples, count, ids);
+    for (size_t i = 0; i < count; i++)
+        classifier->class_of_site[wanted[i]] = FIRST_CLASS + ids[i];
+    return seen;
 }
 
 size_t classifier_classify_sites(struct classifier *classifier)
@@ -125,8 +148,8 @@ size_t classifier_classify_sites(struct classifier *classifier)
     size_t count = classifier->expected_sites.count;
     AUTO_FREE struct keyed_item *scratch = NEW_ARRAY(struct keyed_item, count);
     radix_sort(classifier->expected_sites.items, scratch, count);
-    VECTOR_FOR_EACH (site, &classifier->expected_sites)
-        classifier->class_of_site[site->key] = classify_site(classifier, (uint32_t)site->key);
+    for (size_t done = 0; done < count;)
+        done += classify_batch(classifier, classifier->expected_sites.items + done, count - done);
     return FIRST_CLASS + classifier->frame_classes.blobs.count;
 }
 
