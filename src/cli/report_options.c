@@ -52,7 +52,7 @@ static struct error *set_call_graph(void *target, const char *argument)
     struct call_graph_options *options = target;
     CLEANUP(text_list_release) text_list words = {0};
     text_split(&words, argument, ",");
-    if (options->style == CALL_GRAPH_NONE)
+    if (options->style == CALL_GRAPH_HIDDEN)
         options->style = CALL_GRAPH_ABSOLUTE;
     bool has_threshold = false;
     VECTOR_FOR_EACH (word, &words) {

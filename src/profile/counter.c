@@ -155,7 +155,7 @@ static void prefetch_weight(const struct profile_counter *counter, struct profil
 
 static void flush_queue(struct profile_counter *counter)
 {
-    struct span stacks[BLOB_BATCH_SIZE];
+    struct span stacks[BLOB_BATCH_SIZE] = {0};
     uint32_t ids[BLOB_BATCH_SIZE];
     struct profile_entry *queue = counter->queue;
     size_t count = counter->queue_length;

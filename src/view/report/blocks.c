@@ -29,7 +29,7 @@ struct block_table block_table_make(const struct report *report, const struct re
     struct block_table result = {0};
     CLEANUP(block_index_map_release) struct block_index_map indexes = {0};
     VECTOR_FOR_EACH (entry, &report->profile->entries) {
-        struct event_place place = report_place_of(report, entry->key.context);
+        struct report_place place = report_place_of(report, entry->key.context);
         if (place.table != table || place.event)
             continue;
         result.cycles += entry->weight.period;

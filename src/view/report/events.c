@@ -34,7 +34,7 @@ static bool join_twin(struct arrangement *arrangement, const struct event *event
         first->value = event->index;
         return false;
     }
-    struct event_place place = report->places.items[first->value];
+    struct report_place place = report->places.items[first->value];
     struct report_event *shown = &place.table->events.items[place.event];
     if (shown->parts.count == MOST_EVENTS_TOGETHER || has_part_named(shown, event->name))
         return false;
@@ -55,7 +55,7 @@ static void place_event(struct arrangement *arrangement, const struct event *eve
     if (!join_twin(arrangement, event)) {
         if (!*table || (*table)->events.count == MOST_EVENTS_TOGETHER)
             *table = *vector_push(&report->tables, NEW(struct report_table));
-        report->places.items[event->index] = (struct event_place){*table, (*table)->events.count};
+        report->places.items[event->index] = (struct report_place){*table, (*table)->events.count};
         struct report_event *shown =
             vector_push(&(*table)->events, (struct report_event){event->name});
         vector_push(&shown->parts, event);
@@ -92,7 +92,7 @@ void report_arrange_events(struct report *report)
     struct arrangement arrangement = {report};
     VECTOR_FOR_EACH (event, events) {
         arrangement.has_groups |= (*event)->group_size > 1;
-        vector_push(&report->places, (struct event_place){0});
+        vector_push(&report->places, (struct report_place){0});
     }
     VECTOR_FOR_EACH (event, events) {
         if (has_samples[(*event)->index] || report->options.shows_empty_events)

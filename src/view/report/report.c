@@ -124,7 +124,7 @@ static void settle_options(struct report *report)
     report->has_children = stacks && !options->no_children && report->mode == REPORT_SAMPLES &&
                            !options->branch_history;
     report->has_call_graphs =
-        (stacks || has_branch_history(options)) && options->call_graph.style != CALL_GRAPH_NONE;
+        (stacks || has_branch_history(options)) && options->call_graph.style != CALL_GRAPH_HIDDEN;
     report->call_order = options->call_graph.order ? options->call_graph.order
                          : report->has_children    ? CALL_ORDER_CALLER
                                                    : CALL_ORDER_CALLEE;
@@ -208,7 +208,7 @@ static struct error *find_parents(struct report *report)
 
 static struct report_event *event_of(const struct report *report, uint32_t context)
 {
-    struct event_place place = report_place_of(report, context);
+    struct report_place place = report_place_of(report, context);
     return place.table ? &place.table->events.items[place.event] : NULL;
 }
 

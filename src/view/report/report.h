@@ -12,7 +12,7 @@
 #include "view/report/table.h"
 
 /* Where an event of the recording is shown. */
-struct event_place {
+struct report_place {
     struct report_table *table; /* NULL if nowhere */
     size_t event;
 };
@@ -35,8 +35,8 @@ struct report {
     struct names *names;
     struct call_labels labels;
     VECTOR(struct report_table *) tables;
-    VECTOR(struct event_place) places; /* by event index */
-    VECTOR(bool) is_parent;            /* by function: it matches --parent; empty if not needed */
+    VECTOR(struct report_place) places; /* by event index */
+    VECTOR(bool) is_parent;             /* by function: it matches --parent; empty if not needed */
     struct arena arena;
 };
 
@@ -56,7 +56,7 @@ static inline bool report_has_own_fields(const struct report *report)
     return report->options.fields && report->options.fields[0] != '+';
 }
 
-static inline struct event_place report_place_of(const struct report *report, uint32_t context)
+static inline struct report_place report_place_of(const struct report *report, uint32_t context)
 {
     return report->places.items[profile_context(report->profile, context)->event->index];
 }
