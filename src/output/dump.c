@@ -8,6 +8,7 @@
 #include "output/hex_dump.h"
 #include "output/record_text.h"
 #include "output/standard_output.h"
+#include "pipeline/trace_source.h"
 
 struct dump {
     struct session *session;
@@ -57,6 +58,7 @@ static void take_record(void *context, struct sink_worker *worker, const struct 
         return;
     begin_record(&worker->output, dump, record);
     dump_record_body(&worker->output, dump->session->recording, record);
+    session_dump_trace(dump->session, record, &worker->output);
 }
 
 static void dump_release(struct dump *dump)

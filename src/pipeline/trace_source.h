@@ -37,3 +37,7 @@ struct error *trace_source_run(struct trace_source *source, struct delivery *del
 
 /* Logs how much trace was lost, and why. */
 void trace_source_explain_problems(const struct trace_source *source);
+
+/* While the session runs: appends the packets in an AUXTRACE record, if perch knows their kind. */
+void session_dump_trace(const struct session *session, const struct record *record,
+                        struct buffer *text);

@@ -1,0 +1,50 @@
+#include "hwtrace/synth/branch_stack.h"
+
+#include "base/number.h"
+
+static struct branch_entry entry_of(uint64_t source, struct step_branch branch)
+{
+    enum { ABORT_FLAG = 8 };
+    static const uint8_t types[BRANCH_KIND_COUNT] = {
+        [BRANCH_JUMP] = PERF_BR_UNCOND,
+        [BRANCH_CONDITIONAL_JUMP] = PERF_BR_COND,
+        [BRANCH_INDIRECT_JUMP] = PERF_BR_IND,
+        [BRANCH_CALL] = PERF_BR_CALL,
+        [BRANCH_INDIRECT_CALL] = PERF_BR_IND_CALL,
+        [BRANCH_RETURN] = PERF_BR_RET,
+        [BRANCH_SYSCALL] = PERF_BR_SYSCALL,
+        [BRANCH_SYSCALL_RETURN] = PERF_BR_SYSRET,
+        [BRANCH_INTERRUPT] = PERF_BR_IRQ,
+        [BRANCH_EXCEPTION_RETURN] = PERF_BR_ERET,
+    };
+    uint64_t flags = (uint64_t)types[branch.kind] << BRANCH_ENTRY_TYPE_SHIFT;
+    return (struct branch_entry){
+        source, branch.target, flags | (branch.kind == BRANCH_TRANSACTION_ABORT ? ABORT_FLAG : 0)};
+}
+
+size_t branch_stack_collect(const struct block_table *table, const struct decoded_chunk *chunk,
+                            const struct segment *segment, size_t step,
+                            struct branch_entry *entries, size_t size)
+{
+    int32_t tid = segment->context->task.tid;
+    size_t count = 0;
+    for (;; segment--, step = segment_step_count(segment)) {
+        if (segment->kind == SEGMENT_GAP || segment->context->task.tid != tid || count == size)
+            return count;
+        const step_id *steps = chunk->path.steps.items + segment->first_step;
+        if (segment->kind == SEGMENT_EXCEPTION && step)
+            entries[count++] =
+                entry_of(segment->source, (struct step_branch){segment->branch, segment->target});
+        while (segment->kind == SEGMENT_RUN && step-- && count < size) {
+            struct step_branch branch = run_branch(table, steps, segment, step);
+            entries[count] = entry_of(block_last(block_of(table, steps[step])), branch);
+            count += branch.kind != BRANCH_NONE;
+        }
+        if (segment == chunk->path.segments.items)
+            break;
+    }
+    size_t more = chunk->earlier_tid == tid ? MIN(size - count, chunk->earlier_branches.count) : 0;
+    if (more)
+        memcpy(entries + count, chunk->earlier_branches.items, more * sizeof *entries);
+    return count + more;
+}

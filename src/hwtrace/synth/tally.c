@@ -1,0 +1,95 @@
+#include "hwtrace/synth/tally.h"
+
+static inline uint64_t hash_step_pair(uint64_t pair)
+{
+    return (pair ^ pair >> 29) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+}
+
+/* By a step in the high half, and the block that followed it in the low. */
+DEFINE_HASH_MAP(pair_counts, uint64_t, uint64_t, hash_step_pair, EQUAL_SCALARS)
+DEFINE_HASH_MAP(context_counts, const struct trace_context *, struct pair_counts, hash_pointer,
+                EQUAL_SCALARS)
+
+/* What ends a segment. All its members are as wide as each other, so it has no padding. */
+struct ending {
+    uint64_t context, source, target, step_and_kind;
+};
+DEFINE_HASH_MAP(ending_counts, struct ending, uint64_t, HASH_STRUCT, EQUAL_STRUCTS)
+
+struct tally {
+    const struct block_table *table;
+    struct context_counts contexts;
+    struct ending_counts endings;
+};
+
+struct tally *tally_new(const struct block_table *table)
+{
+    struct tally *tally = NEW(struct tally);
+    tally->table = table;
+    return tally;
+}
+
+void tally_free(struct tally *tally)
+{
+    HASH_MAP_FOR_EACH (context, &tally->contexts)
+        pair_counts_release(&context->value);
+    context_counts_release(&tally->contexts);
+    ending_counts_release(&tally->endings);
+    free(tally);
+}
+
+static void count_ending(struct tally *tally, const struct segment *segment, step_id step,
+                         uint64_t source, struct step_branch branch)
+{
+    struct ending ending = {(uintptr_t)segment->context, source, branch.target,
+                            (uint64_t)step << 32 | branch.kind};
+    ending_counts_insert(&tally->endings, ending, NULL)->value++;
+}
+
+void tally_take(struct tally *tally, const struct stitch *stitch)
+{
+    const struct segment *segment = stitch->segment;
+    struct step_branch last_branch = {segment->branch, segment->target};
+    if (stitch->ends_trace)
+        count_ending(tally, segment, NO_BLOCK, segment->source,
+                     (struct step_branch){BRANCH_TRACE_END});
+    if (segment->kind == SEGMENT_EXCEPTION)
+        count_ending(tally, segment, NO_BLOCK, segment->source, last_branch);
+    if (segment->kind != SEGMENT_RUN)
+        return;
+
+    const step_id *steps = stitch->chunk->path.steps.items + segment->first_step;
+    const step_id *last = steps + segment->step_count - 1;
+    if (stitch->starts_trace)
+        count_ending(
+            tally, segment, NO_BLOCK, 0,
+            (struct step_branch){BRANCH_TRACE_START, block_start(block_of(tally->table, *steps))});
+    struct pair_counts *pairs =
+        &context_counts_insert(&tally->contexts, segment->context, NULL)->value;
+    for (; steps < last; steps++)
+        pair_counts_insert(pairs, (uint64_t)steps[0] << 32 | (steps[1] & ~1U), NULL)->value++;
+    count_ending(tally, segment, *last, block_last(block_of(tally->table, *last)), last_branch);
+}
+
+void tally_visit(const struct tally *tally, tally_visitor *visit, void *context)
+{
+    HASH_MAP_FOR_EACH (counts, &tally->contexts) {
+        HASH_MAP_FOR_EACH (pair, &counts->value) {
+            step_id step = (step_id)(pair->key >> 32);
+            const struct code_block *block = block_of(tally->table, step);
+            struct step_branch branch = {step & 1 ? block->branch : BRANCH_NONE,
+                                         block_start(block_of(tally->table, (step_id)pair->key))};
+            visit(context, &(struct tally_entry){counts->key, block, block_last(block), branch,
+                                                 pair->value});
+        }
+    }
+    HASH_MAP_FOR_EACH (ending, &tally->endings) {
+        step_id step = (step_id)(ending->key.step_and_kind >> 32);
+        visit(context,
+              &(struct tally_entry){(const struct trace_context *)(uintptr_t)ending->key.context,
+                                    step == NO_BLOCK ? NULL : block_of(tally->table, step),
+                                    ending->key.source,
+                                    {(uint8_t)ending->key.step_and_kind, ending->key.target},
+                                    ending->value});
+    }
+}
