@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "sample/build_id.h"
 
-#define DEBUG_ROOT "/usr/lib/debug/"
+
 
 /* Where a unit's share of each section of a package starts. */
 struct contributions {
@@ -37,56 +37,38 @@ static struct supplement_link read_standard_link(const struct debug_file *file)
                                     build_id_from(cursor_take(&cursor, cursor_uleb128(&cursor)))};
 }
 
-static struct supplement_link read_link(const struct debug_file *file)
+/* It has no build ID, so it can only be where the link says. */
+static struct debug_file *open_standard_supplement(const struct debug_file *file,
+                                                   const struct supplement_link *link)
+{
+    AUTO_FREE char *real_path = realpath(file->elf->path, NULL);
+    AUTO_FREE char *path =
+        path_beside(link->name[0] == '/' ? "" : real_path ?: file->elf->path, link->name);
+    CLEANUP(debug_file_freep) struct debug_file *candidate = debug_file_open(path);
+    if (!candidate)
+        return NULL;
+    struct build_id id = read_standard_link(candidate).id;
+    return build_id_equal(&id, &link->id) ? TAKE(candidate) : NULL;
+}
+
+struct debug_file *supplement_open(const struct debug_file *file, struct object *object)
 {
     struct cursor cursor = named_section(file, ".gnu_debugaltlink");
-    const char *name = cursor_text(&cursor);
+    struct supplement_link link = {cursor_text(&cursor)};
+    link.id = build_id_from(cursor_take(&cursor, cursor_remaining(&cursor)));
     if (cursor.failed)
-        return read_standard_link(file);
-    return (struct supplement_link){name,
-                                    build_id_from(cursor_take(&cursor, cursor_remaining(&cursor)))};
-}
-
-static void list_supplement_paths(const char *path, const struct supplement_link *link,
-                                  text_list *paths)
-{
-    /* Under --symfs, the file's own path shows where the root is. */
-    const char *root_end = strstr(path, DEBUG_ROOT) ?: path;
-    int root_length = (int)(root_end - path);
-    AUTO_FREE char *real_path = realpath(path, NULL);
-    if (link->name[0] == '/') {
-        vector_push(paths, text_format("%.*s%s", root_length, path, link->name));
-        vector_push(paths, text_copy(link->name));
-    } else {
-        vector_push(paths, path_beside(real_path ?: path, link->name));
-    }
-    struct build_id_text id = build_id_format(&link->id);
-    if (link->id.size)
-        vector_push(paths, text_format("%.*s" DEBUG_ROOT ".build-id/%.2s/%s.debug", root_length,
-                                       path, id.hex, id.hex + 2));
-    vector_push(paths, path_beside(path, text_base_name(link->name)));
-}
-
-struct debug_file *supplement_open(const struct debug_file *file)
-{
-    struct supplement_link link = read_link(file);
+        link = read_standard_link(file);
     if (!*link.name)
         return NULL;
-    CLEANUP(text_list_release) text_list paths = {0};
-    list_supplement_paths(file->elf->path, &link, &paths);
-    VECTOR_FOR_EACH (path, &paths) {
-        CLEANUP(debug_file_freep) struct debug_file *candidate = debug_file_open(*path);
-        if (!candidate)
-            continue;
-        struct build_id id = candidate->elf->build_id.size ? candidate->elf->build_id
-                                                           : read_standard_link(candidate).id;
-        if (build_id_equal(&id, &link.id))
-            return TAKE(candidate);
-    }
-    log_warning("%s: its dwz file %s is missing or from another build, so some inlined functions "
-                "have no name; install it",
-                file->elf->path, link.name);
-    return NULL;
+    struct debug_file *found =
+        cursor.failed ? open_standard_supplement(file, &link)
+        : object      ? debug_file_adopt(object_open_related_file(object, &link.id, link.name))
+                      : NULL;
+    if (!found)
+        log_warning("%s: its dwz file %s is missing or from another build, so some inlined "
+                    "functions have no name; install it",
+                    file->elf->path, link.name);
+    return found;
 }
 
 /* The row, from 1, that a package's hash table gives for `id`; 0 if there is none. */

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "dwarf/unit.h"
+#include "object/object.h"
 
 /* The file that `file` names as its supplement, if it is found and has the right identity. */
-struct debug_file *supplement_open(const struct debug_file *file);
+struct debug_file *supplement_open(const struct debug_file *file, struct object *object);
 
 /* Ready once zeroed and given its path. */
 struct split_files {

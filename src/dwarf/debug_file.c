@@ -43,15 +43,19 @@ struct debug_file *debug_file_new(const struct elf_file *elf)
     return file;
 }
 
+struct debug_file *debug_file_adopt(struct elf_file *elf)
+{
+    struct debug_file *file = elf ? debug_file_new(elf) : NULL;
+    if (file)
+        file->owned_elf = elf;
+    return file;
+}
+
 struct debug_file *debug_file_open(const char *path)
 {
     struct elf_file *elf;
     CLEANUP(error_freep) struct error *error = elf_file_open(path, &elf);
-    if (error)
-        return NULL;
-    struct debug_file *file = debug_file_new(elf);
-    file->owned_elf = elf;
-    return file;
+    return error ? NULL : debug_file_adopt(elf);
 }
 
 void debug_file_free(struct debug_file *file)

@@ -42,6 +42,9 @@ struct debug_file {
 /* `elf` must outlive the file. */
 NEVER_NULL struct debug_file *debug_file_new(const struct elf_file *elf);
 
+/* Takes `elf` over. Passes NULL through. */
+struct debug_file *debug_file_adopt(struct elf_file *elf);
+
 /* NULL if there is no ELF file at `path`. */
 struct debug_file *debug_file_open(const char *path);
 

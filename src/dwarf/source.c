@@ -1,24 +1,59 @@
 #include "dwarf/source.h"
 
+#include "base/hash_map.h"
+#include "base/lock.h"
+#include "base/text.h"
 #include "dwarf/symbolizer.h"
+#include "object/jitdump.h"
 #include "object/object.h"
 
 static const struct source_chain no_source = {0};
 
-static const char *demangle(void *object, const char *linkage_name)
+/* A JIT compiler's lines, each made into a chain once. */
+DEFINE_HASH_MAP(jit_chain_map, const struct jit_line *, const struct source_chain *, hash_pointer,
+                EQUAL_SCALARS)
+
+struct jit_sources {
+    pthread_mutex_t mutex;
+    struct jit_chain_map chains;
+    struct arena arena;
+};
+
+static void *make_jit_sources(struct object *object)
 {
-    return object_demangle(object, linkage_name);
+    return NEW(struct jit_sources);
+}
+
+static void destroy_jit_sources(void *attachment)
+{
+    struct jit_sources *sources = attachment;
+    jit_chain_map_release(&sources->chains);
+    arena_release(&sources->arena);
+    free(sources);
+}
+
+static const struct source_chain *find_jit_source(struct object *object, uint64_t offset)
+{
+    const struct jit_line *line = object_jit_line(object, offset);
+    if (!line)
+        return &no_source;
+    struct jit_sources *sources =
+        object_attachment(object, OBJECT_SLOT_SOURCE, make_jit_sources, destroy_jit_sources);
+    LOCK_SCOPE(&sources->mutex);
+    struct jit_chain_map_entry *entry = jit_chain_map_insert(&sources->chains, line, NULL);
+    if (!entry->value) {
+        struct source_chain *chain =
+            arena_alloc(&sources->arena, sizeof *chain + sizeof *chain->frames);
+        chain->frames[chain->count++] = (struct source_frame){
+            NULL, text_printable(&sources->arena, line->file), line->line, line->discriminator};
+        entry->value = chain;
+    }
+    return entry->value;
 }
 
 static void *make_symbolizer(struct object *object)
 {
-
-    return symbolizer_new(&(struct symbolizer_input){
-        .debug_file = object_debug_file(object).elf,
-        .binary_path = object_binary(object).path,
-        .demangle = demangle,
-        .context = object,
-    });
+    return symbolizer_new(object_debug_file(object).elf, object);
 }
 
 static void destroy_symbolizer(void *symbolizer)
@@ -28,6 +63,8 @@ static void destroy_symbolizer(void *symbolizer)
 
 const struct source_chain *object_find_source(struct object *object, uint64_t offset)
 {
+    if (object && object_kind(object) == OBJECT_JITDUMP)
+        return find_jit_source(object, offset);
     uint64_t address;
     if (!object || !object_debug_file(object).elf ||
         !object_offset_to_address(object, offset, &address))

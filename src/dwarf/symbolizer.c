@@ -20,7 +20,7 @@ DEFINE_HASH_MAP(chain_map, uint64_t, const struct source_chain *, hash_u64, EQUA
 DEFINE_HASH_MAP(name_map, const char *, const char *, hash_pointer, EQUAL_SCALARS)
 
 struct symbolizer {
-    struct symbolizer_input input;
+    struct object *object;
     struct debug_file *file;
     struct split_files split_files;
     struct unit_map unit_map;
@@ -34,13 +34,14 @@ struct symbolizer {
     struct arena arena;
 };
 
-struct symbolizer *symbolizer_new(const struct symbolizer_input *input)
+struct symbolizer *symbolizer_new(const struct elf_file *file, struct object *object)
 {
     struct symbolizer *symbolizer = NEW(struct symbolizer);
-    symbolizer->input = *input;
-    symbolizer->file = debug_file_new(input->debug_file);
+    symbolizer->object = object;
+    symbolizer->file = debug_file_new(file);
     symbolizer->unit_map.file = symbolizer->file;
-    symbolizer->split_files.binary_path = input->binary_path ?: symbolizer->file->elf->path;
+    const struct elf_file *binary = object ? object_binary(object).elf : NULL;
+    symbolizer->split_files.binary_path = (binary ?: file)->path;
     return symbolizer;
 }
 
@@ -77,7 +78,7 @@ static void open_file(struct symbolizer *symbolizer)
     for (size_t kind = 0; kind < DEBUG_SECTION_COUNT; kind++)
         cached_section_prepare(&file->sections[kind]);
     if (once_begin(&symbolizer->open_once)) {
-        file->supplement = supplement_open(file);
+        file->supplement = supplement_open(file, symbolizer->object);
         debug_file_list_units(file);
         symbolizer->indexes = NEW_ARRAY(_Atomic(struct unit_index *), file->units.count + 1);
         once_end(&symbolizer->open_once);
@@ -138,8 +139,7 @@ static const char *shown_name(struct symbolizer *symbolizer, const char *name)
         if (known)
             return known->value;
     }
-    const struct symbolizer_input *input = &symbolizer->input;
-    const char *shown = input->demangle ? input->demangle(input->context, name) : NULL;
+    const char *shown = symbolizer->object ? object_demangle(symbolizer->object, name) : NULL;
     LOCK_SCOPE(&symbolizer->mutex);
     shown = shown ?: text_printable(&symbolizer->arena, name);
     name_map_insert(&symbolizer->names, name, NULL)->value = shown;

@@ -4,16 +4,11 @@
 #include "dwarf/source.h"
 #include "object/elf_file.h"
 
-struct symbolizer_input {
-    const struct elf_file *debug_file; /* must outlive the symbolizer */
-    const char *binary_path;           /* split debug files are looked for beside it; may be NULL */
-
-    /* Gives a printable name that lives as long as the symbolizer. NULL keeps names mangled. */
-    const char *(*demangle)(void *context, const char *linkage_name);
-    void *context;
-};
-
-struct symbolizer *symbolizer_new(const struct symbolizer_input *input);
+/*
+ * `file` must outlive the symbolizer. Its object demangles names and finds the other files that
+ * DWARF refers to; it may be NULL.
+ */
+struct symbolizer *symbolizer_new(const struct elf_file *file, struct object *object);
 void symbolizer_free(struct symbolizer *symbolizer);
 DEFINE_CLEANUP(symbolizer)
 

@@ -12,7 +12,7 @@ enum {
 /* What it means when a recorded chain ends at a location. */
 enum ending {
     ENDING_NOT_EXAMINED,
-    ENDING_UNMAPPED,
+    ENDING_NOT_CODE,
     ENDING_UNCLEAR,
     ENDING_ROOT,
     ENDING_WITHOUT_FRAME_POINTER,
@@ -108,10 +108,10 @@ static enum ending examine_ending(struct stack_builder *builder, const struct fr
     struct location_key key = key_of(builder, frame);
     if (key.cpu_mode != CPU_MODE_USER)
         return ENDING_UNCLEAR;
-    if (!key.object)
-        return ENDING_UNMAPPED;
-    struct site *site = site_cache_get(
-        builder->sites, (struct site_key){key.object, key.offset, key.is_return_address});
+    struct site_key site_key = {key.object, key.offset, key.is_return_address};
+    struct site *site = key.object ? site_cache_get(builder->sites, site_key) : NULL;
+    if (!site)
+        return ENDING_NOT_CODE;
     if (site_is_root(site))
         return ENDING_ROOT;
     if (site->kind == RULE_NONE || site_keeps_frame_pointer(site))
@@ -133,8 +133,8 @@ static inline enum ending ending_at(struct stack_builder *builder, const struct 
 static enum stack_end judge_chain(struct stack_builder *builder, const struct sample *sample)
 {
     size_t count = sample->frame_count;
-    enum ending ending = ENDING_UNMAPPED;
-    while (count && ending == ENDING_UNMAPPED)
+    enum ending ending = ENDING_NOT_CODE;
+    while (count && ending == ENDING_NOT_CODE)
         ending = ending_at(builder, &sample->frames[--count]);
     if (ending == ENDING_ROOT)
         return STACK_END_COMPLETE;
@@ -150,12 +150,13 @@ static enum stack_end judge_chain(struct stack_builder *builder, const struct sa
                                                   : STACK_END_UNCHECKED;
 }
 
-/* An AArch64 function that has no frame record yet leaves its caller out of the chain. */
+/* An Arm function that has no frame record yet leaves its caller out of the chain. */
 static void add_leaf_caller(struct stack_builder *builder, struct sample *sample)
 {
     const struct registers *registers = &sample->details->user_registers;
+    /* An arm64 kernel gives a 32-bit process's link register under the same number. */
     uint64_t link_mask = register_leaf_caller_mask(builder->session->recording->machine), link;
-    if (!link_mask || !(registers->abi & REGISTERS_ABI_64) ||
+    if (!link_mask || 
         !registers_get(registers, (unsigned)__builtin_ctzll(link_mask), &link))
         return;
     const struct address_space *space = sample->task->user_space;

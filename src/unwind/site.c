@@ -163,6 +163,19 @@ static bool find_rule(const struct spot *spot, const struct register_layout *lay
            object_exidx_rule(spot->object, spot->inside, rule);
 }
 
+bool site_key_may_be_code(struct site_key key)
+{
+    static const char *const kernel_pages[] = {"[vsyscall]", "[vectors]", "[sigpage]", "[uprobes]"};
+    for (size_t i = 0; i < ARRAY_COUNT(kernel_pages); i++) {
+        if (text_equal(object_name(key.object), kernel_pages[i]))
+            return true;
+    }
+    const struct elf_file *file = object_binary(key.object).elf;
+    const GElf_Phdr *segment =
+        file ? elf_file_segment_at_offset(file, key.offset - key.is_return_address) : NULL;
+    return file ? segment && segment->p_flags & PF_X : object_kind(key.object) != OBJECT_SPECIAL;
+}
+
 struct site *site_new(struct site_key key, struct arena *arena)
 {
     const struct elf_file *file = object_binary(key.object).elf;
@@ -245,6 +258,8 @@ bool site_hides_caller(const struct site *site)
         return false;
     if (pc->kind == PLACE_IS)
         return pc->base == site->layout->link;
+    if (site->layout->word_size != 8)
+        return false;
     struct cursor code =
         cursor_over(object_code(site->key.object, site->key.offset), HOST_IS_BIG_ENDIAN);
     for (unsigned i = 0; i < LONGEST_PROLOGUE; i++) {

@@ -26,6 +26,9 @@ struct site {
     struct place places[]; /* those that are not PLACE_SAME */
 };
 
+/* False for what is known to be data, such as a stack, which recordings may list too. */
+bool site_key_may_be_code(struct site_key key);
+
 /* Finds the best rule that the object's tables or code give. */
 struct site *site_new(struct site_key key, struct arena *arena);
 
@@ -44,5 +47,5 @@ bool site_calls_another(const struct site *caller, const struct site *callee);
 /* Whether the function has set up its frame pointer here, by its rule. */
 bool site_keeps_frame_pointer(const struct site *site);
 
-/* On AArch64: whether a frame-pointer chain from here misses the caller that LR holds. */
+/* On Arm: whether a frame-pointer chain from here misses the caller that LR holds. */
 bool site_hides_caller(const struct site *site);

@@ -26,8 +26,9 @@ void site_cache_free(struct site_cache *cache)
 
 struct site *site_cache_get(struct site_cache *cache, struct site_key key)
 {
-    struct site_map_entry *entry = site_map_insert(cache->sites, key, NULL);
-    if (!entry->value)
+    bool added;
+    struct site_map_entry *entry = site_map_insert(cache->sites, key, &added);
+    if (added && site_key_may_be_code(key))
         entry->value = site_new(key, &cache->arena);
     return entry->value;
 }

@@ -21,11 +21,12 @@ struct site_cache {
 struct site_cache *site_cache_new(void);
 void site_cache_free(struct site_cache *cache);
 
+/* These give NULL where there is no code. */
 struct site *site_cache_get(struct site_cache *cache, struct site_key key);
 struct site *site_cache_look_up(struct site_cache *cache, const struct address_space *space,
                                 uint64_t address, bool is_return_address);
 
-/* NULL if nothing is mapped there. */
+
 static inline struct site *site_cache_find(struct site_cache *cache,
                                            const struct address_space *space, uint64_t address,
                                            bool is_return_address)

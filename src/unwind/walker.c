@@ -8,7 +8,7 @@ struct walk {
     struct site_cache *sites;
     const struct walk_input *input;
     struct frame_state state;
-    struct site *site;
+    struct site *site, *callee; /* the latter is NULL at the leaf */
     bool is_arm;
     bool has_guessed;       /* every later return address is checked */
     bool is_stack_vague;    /* the stack pointer is only a lower bound */
@@ -220,7 +220,8 @@ static enum stack_end step_by_guess(struct walk *walk, struct step *step)
     bool ends_at_zero = step->found & BIT(SLOT_PC) && !step->values[SLOT_PC];
     if (walk->site->kind == RULE_OUTERMOST || (walk->site->kind == RULE_EXACT && ends_at_zero))
         return STACK_END_COMPLETE;
-    if (site_is_root(walk->site))
+    /* What calls a thread's first function may be assembly without a name. */
+    if (site_is_root(walk->site) || (walk->callee && site_is_root(walk->callee)))
         return STACK_END_COMPLETE;
     if (step->cut_off & essential)
         return STACK_END_COPY_TOO_SMALL;
@@ -250,6 +251,7 @@ static inline void take_step(struct walk *walk, const struct step *step)
     state->cut_off = (state->cut_off & ~step->lost) | step->cut_off;
     for (uint64_t left = step->found; left; left &= left - 1)
         state->values[__builtin_ctzll(left)] = step->values[__builtin_ctzll(left)];
+    walk->callee = walk->site;
     walk->site = step->site;
 }
 

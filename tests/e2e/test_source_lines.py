@@ -94,6 +94,14 @@ def test_compilers_and_versions(perch, tmp_path, command):
     assert by_perch(perch, binary, addresses) == expected_of(binary, addresses)
 
 
+@pytest.mark.parametrize("command", ["gcc -gdwarf-4", "gcc", "gcc -fuse-ld=gold", "clang"])
+def test_code_that_the_linker_dropped_is_ignored(perch, tmp_path, command):
+    binary = build_inlines(tmp_path, *command.split())
+    expected = expected_of(binary, addresses_in(binary))
+    build_inlines(tmp_path, *command.split(), "-DDEAD_CODE")
+    assert by_perch(perch, binary, addresses_in(binary)) == expected
+
+
 def separate(directory):
     run(directory, "objcopy", "--only-keep-debug", "program", "program.debug")
     run(directory, "objcopy", "--strip-debug", "--add-gnu-debuglink=program.debug", "program")
@@ -167,7 +175,7 @@ def test_rust(perch, tmp_path):
 
 @pytest.mark.first_build_only
 def test_go(perch, tmp_path):
-    run(tmp_path, "go", "build", "-o", "program", PROGRAMS / "inlines.go")
+    run(tmp_path, "go", "build", "-ldflags=-B=0x12345678", "-o", "program", PROGRAMS / "inlines.go")
     binary = tmp_path / "program"
     addresses = random.Random(1).sample(addresses_in(binary, r"^(main|runtime)\."), 2000)
     assert by_perch(perch, binary, addresses) == expected_of(binary, addresses)
@@ -192,5 +200,6 @@ def test_damaged_debug_and_unwind_sections_are_survived(perch, tmp_path):
         for address in addresses:
             recording.sample(PID, 0, chain=[CONTEXT_USER, BASE * number + address])
     data = recording.write(tmp_path / "perf.data")
-    text = perch("script", "-i", data, "-F", "ip,sym,srcline")
+    text = perch("script", "-i", data, "-F", "ip,sym,srcline", "--symfs", "/")
+    assert "innermost" in text
     assert text.count("\n\n") == 200 * len(addresses)

@@ -231,5 +231,6 @@ def test_recordings_from_other_architectures(perch, cross):
     rows = [line.split() for line in grades.splitlines() if "pipe" not in line]
     assert len(rows) == 2 * len(by_perf)
     for machine, kind, bits, right, total in rows:
-        share = 0.95 if bits == "64" else 0.85
+        # In 13 of arm64's 110 samples a signal frame fills the rest of the 4 KB stack copy.
+        share = 0.95 if bits == "64" and machine != "arm64" else 0.85
         assert int(right) >= (by_perf[f"{machine} {bits}"] if kind == "fp" else share * int(total))

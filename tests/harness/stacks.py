@@ -35,9 +35,11 @@ def output_of(*command, **options):
 def map_binary(recording, path, base=0):
     """Maps its code at `base` plus its own addresses."""
     pattern = r"LOAD +(\w+) (\w+) \w+ (\w+) \w+ R.E"
-    for fields in re.findall(pattern, output_of("readelf", "-lW", path)):
+    headers = output_of("readelf", "-lnW", path)
+    build_id = bytes.fromhex(re.search(r"Build ID: (\w+)", headers)[1])
+    for fields in re.findall(pattern, headers):
         offset, address, size = (int(field, 16) for field in fields)
-        recording.mmap(PID, base + address, size, path, offset)
+        recording.mmap(PID, base + address, size, path, offset, build_id=build_id)
 
 
 def functions_of(path):

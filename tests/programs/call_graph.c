@@ -169,6 +169,9 @@ static uint64_t copy_registers(const mcontext_t *context, uint64_t *to)
 #endif
 }
 
+#ifdef __x86_64__
+__attribute__((force_align_arg_pointer)) /* qemu 7 misaligns the stack for handlers */
+#endif
 static void take_sample(int number, siginfo_t *information, void *context)
 {
     static struct {

@@ -5,6 +5,7 @@
 
 volatile unsigned sink;
 
+#ifdef DEAD_CODE
 /* Long enough to overlap live code once --gc-sections has moved its debug entries to address 0. */
 unsigned never_called(unsigned value)
 {
@@ -12,6 +13,7 @@ unsigned never_called(unsigned value)
     TEN_TIMES(TEN_TIMES(value = middle(value);))
     return value;
 }
+#endif
 
 unsigned other_unit(unsigned value)
 {
