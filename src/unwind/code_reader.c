@@ -77,7 +77,7 @@ static bool step(struct search *search, struct path *path)
         instruction.kind == INSTRUCTION_RETURN || instruction.kind == INSTRUCTION_INDIRECT_JUMP;
     path->at += instruction.size;
     if (leaves && instruction.is_conditional && search->goal != NO_GOAL)
-        return true;
+        return !path->must_branch;
     int32_t depth = state->values[state->stack_pointer].offset;
     code_state_apply(state, place->isa, (struct span){code.data, instruction.size});
     bool is_conditional = place->isa == ISA_A32 && code.data[3] < 0xe0;
@@ -90,7 +90,7 @@ static bool step(struct search *search, struct path *path)
         code_state_forget(state, place->layout->link);
     else if (instruction.kind == INSTRUCTION_JUMP)
         take_jump(search, path, &instruction);
-    return true;
+    return instruction.kind == INSTRUCTION_JUMP || path->at != place->function_end;
 }
 
 static void follow(struct search *search, struct path *path)
@@ -151,7 +151,7 @@ bool code_rule_from_prologue(const struct code_place *place, uint64_t start, str
     *rule = (struct rule){RULE_DERIVED};
     for (size_t i = 0; i < state->store_count; i++) {
         struct place address = state->stores[i].address, value = state->stores[i].value;
-        if (address.base == sp && value.kind == PLACE_IS && !value.offset &&
+        if (address.base == sp && size + address.offset >= 0 && value.kind == PLACE_IS && !value.offset &&
             rule->places[value.base].kind == PLACE_SAME)
             rule->places[value.base] = place_at(sp, size + address.offset);
     }

@@ -13,10 +13,11 @@ struct code_place {
     enum instruction_set isa;
     const struct register_layout *layout;
     bool is_return_address;
+    uint64_t function_end; /* 0 if it is not known */
 };
 
-/* Follows the code from the place to a return, and sees what that takes off the stack. */
+/* Follows the code from the place to a return. On failure, `rule` is left alone. */
 bool code_rule_from_epilogue(const struct code_place *place, struct rule *rule);
 
-/* Follows it from the function's start to the place: for functions that never return. */
+/* Follows it from the function's start to the place, which also works if it never returns. */
 bool code_rule_from_prologue(const struct code_place *place, uint64_t start, struct rule *rule);

@@ -104,12 +104,14 @@ static bool find_code_rule(const struct spot *spot, const struct register_layout
     if (!segment)
         return false;
     uint64_t base = segment->p_offset;
-    struct code_place place = {object_code(spot->object, base), spot->offset - base, spot->isa,
-                               layout, spot->is_return_address};
-    if (code_rule_from_epilogue(&place, rule))
-        return true;
     const struct symbol *symbol = object_find_symbol(spot->object, spot->inside);
-    return symbol && code_rule_from_prologue(&place, symbol->start - base, rule);
+    struct code_place place = {object_code(spot->object, base), spot->offset - base, spot->isa,
+                               layout, spot->is_return_address, symbol ? symbol->end - base : 0};
+    bool has_prologue = symbol && code_rule_from_prologue(&place, symbol->start - base, rule);
+    /* If nothing seems to be saved, the symbol may be a cold part, which is entered by a jump. */
+    if (has_prologue && rule->places[SLOT_PC].kind == PLACE_AT)
+        return true;
+    return code_rule_from_epilogue(&place, rule) || has_prologue;
 }
 
 static bool is_in_root(const struct spot *spot)
