@@ -7,7 +7,7 @@ from pathlib import Path
 from bench import recordings
 from bench.harness import ROOT, WORKLOADS, Bench, Case, Unavailable, run
 
-COPIES = 150
+COPIES = 100
 
 
 def rust(bench: Bench) -> Path:
@@ -21,7 +21,7 @@ def rust(bench: Bench) -> Path:
 def link_large_program(path: Path) -> None:
     """Links one compiled unit many times over, which takes seconds rather than an hour."""
     unit, main = path.with_name("large-unit.o"), path.with_name("large-main.o")
-    compiler = ["g++", "-O2", "-g", "-c", WORKLOADS / "large_unit.cc"]
+    compiler = ["g++", "-O2", "-g", "-fno-gnu-unique", "-c", WORKLOADS / "large_unit.cc"]
     run([*compiler, "-o", unit])
     run([*compiler, "-DMAIN", "-o", main])
     # With local symbols and no section groups, the linker keeps every copy.

@@ -12,7 +12,8 @@ int main()
 #include <regex>
 #include <string>
 
-namespace {
+namespace
+{
 
 volatile size_t sink;
 

@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "sample/build_id.h"
 
-
-
 /* Where a unit's share of each section of a package starts. */
 struct contributions {
     uint64_t info, abbreviations, texts, ranges;

@@ -156,19 +156,21 @@ static void add_leaf_caller(struct stack_builder *builder, struct sample *sample
     const struct registers *registers = &sample->details->user_registers;
     /* An arm64 kernel gives a 32-bit process's link register under the same number. */
     uint64_t link_mask = register_leaf_caller_mask(builder->session->recording->machine), link;
-    if (!link_mask || 
-        !registers_get(registers, (unsigned)__builtin_ctzll(link_mask), &link))
+    if (!link_mask || !registers_get(registers, (unsigned)__builtin_ctzll(link_mask), &link))
         return;
     const struct address_space *space = sample->task->user_space;
     size_t leaf = count_kernel_frames(builder, sample);
-    const struct site *site =
-        leaf < sample->frame_count
-            ? site_cache_find(builder->sites, space, sample->frames[leaf].address, false)
-            : NULL;
-    if (!site || !site_hides_caller(site) || !find_signed_return(builder->sites, space, &link))
+    if (leaf == sample->frame_count)
         return;
-    location_id caller =
-        resolver_locate_return(builder->resolver, sample->task, CPU_MODE_USER, link);
+    const struct frame *frames = &sample->frames[leaf];
+    const struct site *site = site_cache_find(builder->sites, space, frames[0].address, false);
+    const struct site *link_site = find_signed_return(builder->sites, space, &link);
+    bool is_listed = leaf + 1 < sample->frame_count && frames[1].address == link;
+    if (!site || !link_site ||
+        !(site_hides_caller(site) || (!is_listed && site_surely_calls(link_site, site))))
+        return;
+    link = (link & ~UINT64_C(1)) - 1; /* within the call, like any unwound frame */
+    location_id caller = resolver_locate(builder->resolver, sample->task, CPU_MODE_USER, link);
     builder->frames.count = 0;
     append_frames(builder, sample->frames, leaf + 1);
     vector_push(&builder->frames, (struct frame){link, caller});

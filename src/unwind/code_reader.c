@@ -151,8 +151,8 @@ bool code_rule_from_prologue(const struct code_place *place, uint64_t start, str
     *rule = (struct rule){RULE_DERIVED};
     for (size_t i = 0; i < state->store_count; i++) {
         struct place address = state->stores[i].address, value = state->stores[i].value;
-        if (address.base == sp && size + address.offset >= 0 && value.kind == PLACE_IS && !value.offset &&
-            rule->places[value.base].kind == PLACE_SAME)
+        if (address.base == sp && size + address.offset >= 0 && value.kind == PLACE_IS &&
+            !value.offset && rule->places[value.base].kind == PLACE_SAME)
             rule->places[value.base] = place_at(sp, size + address.offset);
     }
     rule->places[sp] = place_is(sp, size);

@@ -105,8 +105,12 @@ static bool find_code_rule(const struct spot *spot, const struct register_layout
         return false;
     uint64_t base = segment->p_offset;
     const struct symbol *symbol = object_find_symbol(spot->object, spot->inside);
-    struct code_place place = {object_code(spot->object, base), spot->offset - base, spot->isa,
-                               layout, spot->is_return_address, symbol ? symbol->end - base : 0};
+    struct code_place place = {object_code(spot->object, base),
+                               spot->offset - base,
+                               spot->isa,
+                               layout,
+                               spot->is_return_address,
+                               symbol ? symbol->end - base : 0};
     bool has_prologue = symbol && code_rule_from_prologue(&place, symbol->start - base, rule);
     /* If nothing seems to be saved, the symbol may be a cold part, which is entered by a jump. */
     if (has_prologue && rule->places[SLOT_PC].kind == PLACE_AT)
@@ -229,17 +233,21 @@ bool site_surely_calls(const struct site *caller, const struct site *callee)
     if (caller->call != CALL_DIRECT || caller->key.object != object)
         return false;
     const struct symbol *symbol = object_find_symbol(object, spot_of(callee->key).inside);
-    return symbol && symbol->start == caller->callee;
+    /* A recursive call that has returned leaves the same traces as one that has not. */
+    return symbol && symbol->start == caller->callee &&
+           (caller->key.offset <= symbol->start || caller->key.offset > symbol->end);
 }
 
 bool site_calls_another(const struct site *caller, const struct site *callee)
 {
     struct object *object = caller->key.object;
-    if (caller->call != CALL_DIRECT || object_is_stub(object, caller->callee) ||
-        site_surely_calls(caller, callee))
+    if (caller->call != CALL_DIRECT || object_is_stub(object, caller->callee))
         return false;
-    return object != callee->key.object || object_has_frame_entry(object, caller->callee) ||
-           object_find_symbol(object, caller->callee);
+    if (object != callee->key.object)
+        return true;
+    const struct symbol *called = object_find_symbol(object, caller->callee);
+    return called ? called != object_find_symbol(object, spot_of(callee->key).inside)
+                  : object_has_frame_entry(object, caller->callee);
 }
 
 bool site_keeps_frame_pointer(const struct site *site)

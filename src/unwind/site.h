@@ -38,7 +38,7 @@ const struct place *site_place(const struct site *site, unsigned slot);
 /* Whether it is in a function at which threads start. This reads the object's symbols. */
 bool site_is_root(struct site *site);
 
-/* Whether `caller` calls the function around `callee` directly. */
+/* Whether `caller` is in another function, and calls the one around `callee` directly. */
 bool site_surely_calls(const struct site *caller, const struct site *callee);
 
 /* Whether it calls some other function, one whose frame a guess would therefore be skipping. */

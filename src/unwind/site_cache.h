@@ -26,7 +26,6 @@ struct site *site_cache_get(struct site_cache *cache, struct site_key key);
 struct site *site_cache_look_up(struct site_cache *cache, const struct address_space *space,
                                 uint64_t address, bool is_return_address);
 
-
 static inline struct site *site_cache_find(struct site_cache *cache,
                                            const struct address_space *space, uint64_t address,
                                            bool is_return_address)

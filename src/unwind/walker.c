@@ -51,7 +51,7 @@ static inline bool place_address(struct frame_state *state, const struct place *
 {
     if (UNLIKELY(place->kind >= PLACE_IS_EXPRESSION))
         return frame_state_evaluate((struct span){place->expression, (size_t)place->offset}, state,
-                                   address);
+                                    address);
     if (place->kind == PLACE_UNKNOWN || !frame_state_get(state, place->base, address))
         return false;
     *address = (*address + (uint64_t)place->offset) & state->word_mask;

@@ -61,10 +61,18 @@ def by_perch(perch, binary, addresses, *options):
 
 
 def by_llvm(binary, addresses):
-    command = [require_tool("llvm-symbolizer"), "--output-style=JSON", "--no-demangle", "-e", binary]
+    command = [
+        require_tool("llvm-symbolizer"),
+        "--output-style=JSON",
+        "--no-demangle",
+        "-e",
+        binary,
+    ]
     text = output_of(*command, input="".join(f"{address:#x}\n" for address in addresses))
     return [
-        comparable((f["FunctionName"], f["FileName"], f["Line"]) for f in json.loads(line)["Symbol"])
+        comparable(
+            (f["FunctionName"], f["FileName"], f["Line"]) for f in json.loads(line)["Symbol"]
+        )
         for line in text.splitlines()
     ]
 

@@ -74,7 +74,12 @@ class Snapshots:
     def __init__(self, directory, target, *flags):
         self.target, self.data = target, directory / "perf.data"
         self.binary = compile_program(
-            "call_graph.c", directory / "program", "-O2", "-static", *flags, compiler=target.compiler
+            "call_graph.c",
+            directory / "program",
+            "-O2",
+            "-static",
+            *flags,
+            compiler=target.compiler,
         )
         log = directory / "samples"
         subprocess.run([require_tool(target.emulator), self.binary, str(SAMPLES), log], check=True)
@@ -188,7 +193,9 @@ def test_the_link_register_gives_a_leafs_caller(perch, snapshots, name):
 
 def test_branch_records_give_a_call_stack(perch, snapshots):
     binary = snapshots("x86-64").binary
-    at = {name: addresses[4] for name, addresses in functions_of(binary).items() if len(addresses) > 4}
+    at = {
+        name: addresses[4] for name, addresses in functions_of(binary).items() if len(addresses) > 4
+    }
     call_stack_mode = 1 << 11
     fields = USUAL_FIELDS | CALLCHAIN | BRANCH_STACK
     recording = Recording([Event(fields=fields, branch_types=call_stack_mode)])
@@ -227,7 +234,13 @@ def test_recorded_stacks_cross_signals_the_vdso_and_stubs(perch, can_record, tmp
 def test_recordings_from_other_architectures(perch, cross):
     grades = output_of(require(SHARED / "tools" / "check-stacks"), perch.path, cross)
     # The kernel walked the frame-pointer chains; these are perf's counts of right ones.
-    by_perf = {"arm64 64": 736, "arm64 32": 394, "armhf 32": 853, "riscv64 64": 178, "s390x 64": 314}
+    by_perf = {
+        "arm64 64": 736,
+        "arm64 32": 394,
+        "armhf 32": 853,
+        "riscv64 64": 178,
+        "s390x 64": 314,
+    }
     rows = [line.split() for line in grades.splitlines() if "pipe" not in line]
     assert len(rows) == 2 * len(by_perf)
     for machine, kind, bits, right, total in rows:

@@ -172,7 +172,8 @@ static uint64_t copy_registers(const mcontext_t *context, uint64_t *to)
 #ifdef __x86_64__
 __attribute__((force_align_arg_pointer)) /* qemu 7 misaligns the stack for handlers */
 #endif
-static void take_sample(int number, siginfo_t *information, void *context)
+static void
+take_sample(int number, siginfo_t *information, void *context)
 {
     static struct {
         uint64_t registers[64], size;

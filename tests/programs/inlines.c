@@ -30,7 +30,10 @@ INLINE unsigned outer(unsigned value)
 int main(int count, char **arguments)
 {
 #ifdef __cplusplus
-    auto local = [](unsigned value) __attribute__((noinline)) { return middle(value); };
+    auto local = [](unsigned value) __attribute__((noinline))
+    {
+        return middle(value);
+    };
     sink = local(sink);
 #endif
     return (int)(outer((unsigned)count) + other_unit(sink));

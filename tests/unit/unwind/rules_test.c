@@ -49,7 +49,8 @@ static void code_gives_a_rule_for_every_instruction(void **state)
         assert_true(code_rule_from_prologue(&place, 0, &rules[1]));
         for (size_t way = 0; way < 2; way++) {
             assert_place(rules[way].places[SP], place_is(SP, sizes[i]));
-            assert_place(rules[way].places[SLOT_PC], i ? place_at(SP, sizes[i] - 4) : place_is(LR, 0));
+            assert_place(rules[way].places[SLOT_PC],
+                         i ? place_at(SP, sizes[i] - 4) : place_is(LR, 0));
         }
     }
 }
@@ -74,7 +75,8 @@ static void random_bytes_are_harmless(void **state)
         for (size_t i = 0; i < ARRAY_COUNT(words); i++)
             words[i] = test_random(&seed);
         struct span code = {(const uint8_t *)words, sizeof words};
-        struct code_place place = {code, 64, sets[round % 4], register_layout_of(machines[round % 4])};
+        struct code_place place = {code, 64, sets[round % 4],
+                                   register_layout_of(machines[round % 4])};
         struct rule rule;
         if (code_rule_from_epilogue(&place, &rule) || code_rule_from_prologue(&place, 0, &rule))
             assert_int_equal(rule.places[place.layout->stack_pointer].kind, PLACE_IS);
