@@ -1,10 +1,10 @@
 #include "cli/report_options.h"
 
 #include <limits.h>
-#include <unistd.h>
 
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/color_option.h"
 
 enum { WIDEST_COLUMN = 4096 };
 
@@ -187,20 +187,13 @@ static struct error *set_widths(void *target, const char *argument)
     return NULL;
 }
 
-static struct error *set_color(void *target, const char *argument)
-{
-    int choice = FIND_WORD(argument, "never", "always", "auto");
-    *(bool *)target = choice == 1 || (choice == 2 && isatty(STDOUT_FILENO) && !getenv("NO_COLOR"));
-    return choice < 0 ? error_new("'%s' is none of always, never and auto", argument) : NULL;
-}
-
 #define OPTIONS_OF struct report_style
 const struct option_spec report_style_options[] = {
     OPT_CALLBACK('t', "field-separator", separator, "TEXT", set_separator,
                  "put this between columns"),
     {OPTION_CALLBACK, 'w', "column-widths", 0, "LIST", "fixed widths; 0 is as needed",
      .callback = set_widths},
-    OPT_CALLBACK(0, "stdio-color", has_color, "WHEN", set_color,
+    OPT_CALLBACK(0, "stdio-color", has_color, "WHEN", color_option_set,
                  "colour large shares: always, auto or never", .default_value = "always"),
     {0},
 };

@@ -17,8 +17,8 @@ def flawed(tmp_path):
     profile.recording.mmap(10, 0x1000, 0x1000, "/none/gone.so")
     for _ in range(3):
         profile.add("main;lex")
-    profile.recording.sample(10, 0x1010, 5)
-    profile.recording.sample(10, 0x1020, 6)
+    for ip in (0x1010, 0x1020):
+        profile.recording.sample(10, ip, 5, chain=[CONTEXT_USER, ip])
     body = profile.recording.pack("Q", 15)
     profile.recording.add_with_origin(LOST_SAMPLES, body, 0, 10, 10, time=7)
     return profile

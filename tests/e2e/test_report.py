@@ -225,4 +225,6 @@ def test_the_text_is_perfs(perch, perf, tmp_path, options):
     profile.add_random(seed=3, count=2000)
     # perf marks a kernel function as user code if it first met it as a caller.
     theirs = profile.report(perf, *options.split()).replace("[.]", "[k]")
+    # And now and then, it marks what a fractal leaves out as inlined.
+    theirs = theirs.replace("[...] (inlined)", "[...]")
     assert profile.report(perch, *options.split()) == theirs.partition("#\n# (")[0]

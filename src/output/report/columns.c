@@ -2,9 +2,9 @@
 
 #include "base/number.h"
 #include "base/percent.h"
+#include "output/color.h"
 
-enum { LEVEL_INDENT = 3, HOT_PERCENT = 5 };
-#define WARM_PERCENT 0.5
+enum { LEVEL_INDENT = 3 };
 #define GAP "  "
 
 struct table_text table_text_make(const struct report *report, const struct report_table *table,
@@ -131,15 +131,13 @@ void table_text_headings(struct buffer *out, const struct table_text *text)
 /* Returns how many of the bytes take no room on a terminal. */
 static size_t put_share(struct buffer *out, double percent, int width, bool has_color)
 {
-    static const char red[] = "\033[31m", green[] = "\033[32m", reset[] = "\033[m";
-    if (!has_color || percent <= WARM_PERCENT) {
-        percent_format(out, percent, width);
-        return 0;
-    }
-    buffer_text(out, percent >= HOT_PERCENT ? red : green);
+    const char *color = has_color ? color_of_percent(percent) : NULL;
+    if (color)
+        buffer_text(out, color);
     percent_format(out, percent, width);
-    buffer_text(out, reset);
-    return strlen(red) + strlen(reset);
+    if (color)
+        buffer_text(out, COLOR_RESET);
+    return color ? strlen(color) + strlen(COLOR_RESET) : 0;
 }
 
 static void put_metric(struct buffer *out, const struct table_text *text, unsigned index,
