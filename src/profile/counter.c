@@ -211,6 +211,14 @@ static void add_branches(struct profile_counter *counter, unsigned fields, uint3
 {
     uint32_t kept_bits = (fields & PROFILE_BRANCH_FLAGS ? BRANCH_FLAG_BITS : 0) |
                          (fields & PROFILE_BRANCH_CYCLES ? BRANCH_CYCLE_BITS : 0);
+    if (sample->branch_kind != BRANCH_NONE) {
+        /* The sample is itself a branch of a trace. Where the trace starts or ends, it is half. */
+        if (sample->ip && sample->addr)
+            add_weight(counter,
+                       (struct profile_key){context, sample->location, sample->addr_location},
+                       sample->count, sample->count);
+        return;
+    }
     for (size_t i = 0; i < sample->branch_count; i++) {
         struct resolved_branch ends = sample->resolved_branches[i];
         struct profile_key key = {

@@ -29,7 +29,8 @@ struct sink_needs profile_needs(const struct profile *profile)
     const struct profile_options *options = &profile->options;
     return (struct sink_needs){
         .location = true,
-        .addr_location = options->fields & PROFILE_DATA_ADDRESS,
+        .addr_location =
+            options->fields & PROFILE_DATA_ADDRESS || options->unit == PROFILE_BRANCHES,
         .frames = options->fields & PROFILE_STACK,
         .branches = options->unit != PROFILE_SAMPLES && options->unit != PROFILE_ACCESSES,
         .filtered_out = options->counts_filtered_out,

@@ -133,6 +133,10 @@ static struct error *run(struct invocation *invocation)
         values->report.symbol_filter = invocation->operands.items[0];
     values->report.verbose = log_level() >= LOG_VERBOSE;
     values->style.is_bare = log_level() == LOG_QUIET;
+    if (values->report.branch_history)
+        values->session.default_itrace = "i1000il";
+    else if (values->report.branch_stack == PREFER_YES)
+        values->session.default_itrace = "b";
 
     CLEANUP(session_freep) struct session *session = NULL;
     TRY(command_open_session(invocation, &values->session, &session));

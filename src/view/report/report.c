@@ -87,10 +87,12 @@ static struct error *choose_mode(struct report *report, const event_list *events
     const struct report_options *options = &report->options;
     const struct recording *recording = report->session->recording;
     uint64_t sample_type = 0;
-    bool are_branches_wanted = false;
+    bool are_branches_wanted = false, has_traced_branches = false;
     VECTOR_FOR_EACH (event, events) {
         const struct event_attr *attr = &(*event)->attr;
         sample_type |= attr->sample_type;
+        has_traced_branches |=
+            (*event)->is_synthesized && attr->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
         report->has_stacks |= event_has_stacks(*event);
         are_branches_wanted |= attr->sample_type & PERF_SAMPLE_BRANCH_STACK &&
                                !(attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) &&
@@ -99,7 +101,9 @@ static struct error *choose_mode(struct report *report, const event_list *events
     }
     bool history = has_branch_history(options);
     bool needs_branches = history || options->branch_stack == PREFER_YES || options->total_cycles;
-    if (needs_branches && !(sample_type & PERF_SAMPLE_BRANCH_STACK))
+    bool needs_stacks =
+        history || options->total_cycles || (needs_branches && !has_traced_branches);
+    if (needs_stacks && !(sample_type & PERF_SAMPLE_BRANCH_STACK))
         return error_new("%s: has no branch stacks; record with -b, or decode a trace with "
                          "--itrace=i1000il",
                          recording->name);
