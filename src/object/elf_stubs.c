@@ -137,7 +137,11 @@ static void add_ordered_stubs(const struct elf_file *file, const symbol_entries 
         {EM_LOONGARCH, 32, 16},   {EM_S390, 32, 32},        {EM_SPARC, 48, 12},
         {EM_SPARCV9, 128, 32},
     };
-    const struct elf_section *section = elf_file_section(file, ".plt");
+    const struct elf_section *section = elf_file_section(file, ".iplt");
+    if (section)
+        add_stub(entries, (struct symbol_entry){.name = ".iplt"}, section->header.sh_offset,
+                 section->bytes.size);
+    section = elf_file_section(file, ".plt");
     if (!section || !(section->header.sh_flags & SHF_EXECINSTR))
         return;
     for (size_t i = 0; i < ARRAY_COUNT(layouts); i++) {

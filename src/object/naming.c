@@ -141,6 +141,16 @@ static bool is_padding(const struct symbol *symbol)
     return text_starts_with(name, "__pfx_") || text_starts_with(name, "__cfi_");
 }
 
+/* A frame-pointer walk that goes astray often finds pointers to functions, which no call precedes.
+ */
+static bool may_follow_call(struct object *object, uint64_t offset)
+{
+    if (!object_has_file_offsets(object) || !object_code(object, offset - 1).size)
+        return true;
+    enum instruction_set isa = object_instruction_set(object, offset - 1);
+    return isa == ISA_UNKNOWN || object_call_before(object, isa, offset).size > 0;
+}
+
 static const struct symbol *find_caller(struct object *object, uint64_t offset)
 {
     if (offset & 1) {
@@ -151,7 +161,7 @@ static const struct symbol *find_caller(struct object *object, uint64_t offset)
     if (symbol && (symbol->start < offset || symbol_is_label(symbol) || is_trampoline(symbol)))
         return symbol;
     const struct symbol *before = offset ? object_find_symbol(object, offset - 1) : NULL;
-    return before && !is_padding(before) ? before : symbol;
+    return before && !is_padding(before) && may_follow_call(object, offset) ? before : symbol;
 }
 
 const struct symbol *location_symbol(struct location *location)

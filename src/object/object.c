@@ -178,6 +178,25 @@ struct span object_code(struct object *object, uint64_t offset)
     return code;
 }
 
+struct instruction object_call_before(struct object *object, enum instruction_set isa,
+                                      uint64_t offset)
+{
+    enum { SHORTEST_CALL = 2, LONGEST_CALL = 8 };
+    unsigned step = isa == ISA_X86_64 || isa == ISA_X86_32 ? 1 : 2;
+    struct instruction call = {0};
+    for (unsigned size = SHORTEST_CALL; size <= LONGEST_CALL && size <= offset; size += step) {
+        struct instruction found =
+            instruction_classify(isa, object_code(object, offset - size), offset - size);
+        if (found.size == size && found.kind == INSTRUCTION_INDIRECT_CALL)
+            call = found;
+        /* On x86, the tail of one instruction can look like another; a call has a real target. */
+        if (found.size == size && found.kind == INSTRUCTION_CALL &&
+            object_code(object, found.target).size)
+            return found;
+    }
+    return call;
+}
+
 /* How many mapping symbols lie at or before `offset`. */
 static size_t modes_up_to(struct object *object, uint64_t offset)
 {

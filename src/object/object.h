@@ -61,6 +61,10 @@ struct span object_code(struct object *object, uint64_t offset);
 /* Chosen by the machine, mapping symbols and the Thumb bit. */
 enum instruction_set object_instruction_set(struct object *object, uint64_t offset);
 
+/* The call that ends at `offset`, or a plain instruction of size 0 if the code has none there. */
+struct instruction object_call_before(struct object *object, enum instruction_set isa,
+                                      uint64_t offset);
+
 /* Whether a $d mapping symbol covers `offset`. `end` gets where that next may change. */
 bool object_is_data(struct object *object, uint64_t offset, uint64_t *end);
 

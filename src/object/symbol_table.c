@@ -50,6 +50,29 @@ void symbol_entries_sort(symbol_entries *entries)
     entries->capacity = entries->count;
 }
 
+static const struct symbol_entry *first_of_group(const struct symbol_table *table, size_t group)
+{
+    return &table->entries.items[table->groups.items[group]];
+}
+
+static size_t bucket_of(const struct symbol_table *table, uint64_t offset)
+{
+    return (offset - table->entries.items[0].start) >> table->bucket_shift;
+}
+
+/* A search of the whole table would miss the processor's cache at most of its steps. */
+static void fill_buckets(struct symbol_table *table)
+{
+    uint64_t last_start = vector_last(&table->entries)->start;
+    while (bucket_of(table, last_start) > table->groups.count)
+        table->bucket_shift++;
+    vector_reserve(&table->buckets, bucket_of(table, last_start) + 2);
+    for (uint32_t group = 0; group < table->groups.count; group++)
+        while (table->buckets.count <= bucket_of(table, first_of_group(table, group)->start))
+            table->buckets.items[table->buckets.count++] = group;
+    table->buckets.items[table->buckets.count++] = (uint32_t)table->groups.count;
+}
+
 void symbol_table_finish(struct symbol_table *table)
 {
     symbol_entries_sort(&table->entries);
@@ -70,6 +93,8 @@ void symbol_table_finish(struct symbol_table *table)
         if (gap && longest > gap)
             vector_push(&table->enclosing, (uint32_t)table->groups.count - 1);
     }
+    if (table->groups.count)
+        fill_buckets(table);
     table->symbols = NEW_ARRAY(__typeof__(*table->symbols), table->groups.count + 1);
 }
 
@@ -78,13 +103,9 @@ void symbol_table_release(struct symbol_table *table)
     vector_release(&table->entries);
     vector_release(&table->groups);
     vector_release(&table->enclosing);
+    vector_release(&table->buckets);
     free(table->symbols);
     arena_release(&table->arena);
-}
-
-static const struct symbol_entry *first_of_group(const struct symbol_table *table, size_t group)
-{
-    return &table->entries.items[table->groups.items[group]];
 }
 
 static const struct symbol_entry *end_of_group(const struct symbol_table *table, size_t group)
@@ -95,7 +116,13 @@ static const struct symbol_entry *end_of_group(const struct symbol_table *table,
 
 static size_t groups_up_to(const struct symbol_table *table, uint64_t offset)
 {
-    return PARTITION_POINT(i, table->groups.count, first_of_group(table, i)->start <= offset);
+    if (!table->groups.count || offset < table->entries.items[0].start)
+        return 0;
+    size_t bucket = bucket_of(table, offset);
+    if (bucket >= table->buckets.count - 1)
+        return table->groups.count;
+    size_t first = table->buckets.items[bucket], count = table->buckets.items[bucket + 1] - first;
+    return first + PARTITION_POINT(i, count, first_of_group(table, first + i)->start <= offset);
 }
 
 static char *copy_name(const struct symbol_entry *entry)

@@ -41,8 +41,10 @@ struct symbol_table {
     struct object *object;
     bool demangles;
     symbol_entries entries;
-    VECTOR(uint32_t) groups;                 /* for each distinct start, its first entry */
-    VECTOR(uint32_t) enclosing;              /* the groups that reach past the start of the next */
+    VECTOR(uint32_t) groups;    /* for each distinct start, its first entry */
+    VECTOR(uint32_t) enclosing; /* the groups that reach past the start of the next */
+    VECTOR(uint32_t) buckets;   /* the first group in or after each even slice of the offsets */
+    unsigned bucket_shift;
     _Atomic(struct named_symbol *) *symbols; /* by group; NULL until asked for */
     pthread_mutex_t mutex;                   /* guards the arena */
     struct arena arena;

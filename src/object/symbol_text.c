@@ -18,7 +18,7 @@ static void skip_blanks(struct cursor *line)
 }
 
 /* Eight hexadecimal digits at once. False if any byte is something else. */
-static bool parse_eight_digits(const uint8_t *text, uint32_t *value)
+static inline bool parse_eight_digits(const uint8_t *text, uint32_t *value)
 {
     const uint64_t ones = UINT64_C(0x0101010101010101), tops = ones * 0x80;
     uint64_t word = load_u64(text, !HOST_IS_BIG_ENDIAN), lower = word | ones * 0x20;
@@ -34,15 +34,13 @@ static bool parse_eight_digits(const uint8_t *text, uint32_t *value)
 }
 
 /* Takes a hexadecimal number and the blanks around it. Something must follow. */
-static bool take_number(struct cursor *line, uint64_t *number)
+static bool take_any_number(struct cursor *line, uint64_t *number)
 {
     skip_blanks(line);
     if (cursor_remaining(line) > 2 && line->at[0] == '0' && (line->at[1] | 0x20) == 'x')
         line->at += 2;
     const uint8_t *at = line->at;
     uint64_t value = 0;
-    for (uint32_t part; line->end - at >= 8 && parse_eight_digits(at, &part); at += 8)
-        value = value << 32 | part;
     for (; at < line->end && !is_blank(*at); at++) {
         unsigned digit = *at - (unsigned)'0', letter = (*at | 0x20U) - 'a';
         if (digit > 9 && letter > 5)
@@ -54,6 +52,20 @@ static bool take_number(struct cursor *line, uint64_t *number)
     skip_blanks(line);
     *number = value;
     return fits && line->at < line->end;
+}
+
+/* The same, but quick for a 64-bit kernel's addresses, of which there are hundreds of thousands. */
+static inline bool take_number(struct cursor *line, uint64_t *number)
+{
+    enum { DIGITS = 16 };
+    const uint8_t *at = line->at;
+    uint32_t high, low;
+    if (cursor_remaining(line) <= DIGITS + 1 || at[DIGITS] != ' ' || is_blank(at[DIGITS + 1]) ||
+        !parse_eight_digits(at, &high) || !parse_eight_digits(at + DIGITS / 2, &low))
+        return take_any_number(line, number);
+    *number = (uint64_t)high << 32 | low;
+    line->at += DIGITS + 1;
+    return true;
 }
 
 static void trim_end(struct cursor *line)

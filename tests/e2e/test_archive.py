@@ -57,7 +57,8 @@ def archived(perch, program, tmp_path):
     recording.mmap(PID, BASE + (1 << 30), 1 << 28, plain)
     offset = file_offsets(program, [functions(program)["give_up"][0]])[0]
     add_samples(recording, [BASE + (1 << 30) + offset])
-    map_kernel(recording, TEXT, bytes(range(20)))
+    map_kernel(recording, TEXT)
+    list_build_id(recording, "[kernel.kallsyms]", bytes(range(20)), KERNEL)
     add_samples(recording, [TEXT + 0x11], mode=KERNEL).write(tmp_path / "perf.data")
     (tmp_path / "list").write_text(f"{TEXT:x} T _text\n{TEXT + 16:x} T schedule\n")
     tool("objcopy", "--only-keep-debug", program, f"{program}.debug")
@@ -161,8 +162,8 @@ def test_buildid_cache(perch, program, tmp_path):
 def test_perf_shares_the_cache(perch, perf, program):
     recording = in_main(program)
     perch("buildid-cache", "--add", program)
-    program.unlink()
     assert perf("buildid-cache", "--list") == perch("buildid-cache", "--list")
+    program.unlink()
     assert name_samples(perf, recording).symbols == ["main"]
 
 

@@ -92,6 +92,23 @@ def test_a_compressed_module_file(perch, tmp_path, packer, suffix):
     assert name_samples(perch, recording).symbols == ["give_up"]
 
 
+def test_code_comes_from_a_saved_kcore(perch, tmp_path):
+    """The list and the code are in the recording's directory, and then in its archive."""
+    saved = tmp_path / "saved" / "kcore_dir"
+    saved.mkdir(parents=True)
+    recording = kernel_samples([TEXT + 0x100])
+    recording.arch = "x86_64"
+    recording.write(saved.parent / "data")
+    (saved / "kallsyms").write_text(KALLSYMS + f"{TEXT + 0x103:x} t next\n")
+    header = b"\x7fELF\2\1\1".ljust(16, b"\0")
+    header += recording.pack("HHIQQQIHHHHHH", 4, 62, 1, 0, 64, 0, 0, 64, 56, 1, 0, 0, 0)
+    header += recording.pack("IIQQQQQQ", 1, 5, 120, TEXT + 0x100, 0, 3, 3, 1)
+    (saved / "kcore").write_bytes(header + b"\x0f\x31\xc3")
+    perch("archive", "saved")
+    for path in ("saved", "saved.tar"):
+        assert "rdtsc" in perch("annotate", "--stdio", "-i", path, "schedule")
+
+
 def test_bpf_programs_come_and_go(perch):
     recording = Recording()
     for name, flags in (("bpf_prog_1_first", 0), ("bpf_prog_1_first", 1), ("bpf_prog_2_next", 0)):
@@ -133,9 +150,9 @@ def test_a_32_bit_vdso_is_not_named_from_the_saved_64_bit_one(perch, cross):
     symfs = shutil.copytree(cross / "arm64/symfs", perch.home / "symfs")
     shutil.copy(cross / "arm64/vdso32.so", symfs)
     arguments[2] = symfs
-    assert names_in_vdso32() - {"[unknown]"} <= set(functions(cross / "arm64/vdso32.so")) | set(
-        tool("nm", "-Dj", "--without-symbol-versions", cross / "arm64/vdso32.so").split()
-    )
+    exported = {name.split("@")[0] for name in functions(symfs / "vdso32.so")}
+    named = names_in_vdso32() - {"[unknown]"}
+    assert named and named <= exported
 
 
 @pytest.mark.skipif(os.uname().machine != "x86_64", reason="needs i386 processes")

@@ -42,7 +42,7 @@ def build_program(path, *flags, **options):
 @pytest.fixture(scope="module")
 def versions(tmp_path_factory):
     directory = tmp_path_factory.mktemp("versions")
-    return [build_program(directory / f"v{n}", f"-DVERSION={n}") for n in (1, 2)]
+    return [build_program(directory / f"v{n}", f"-DVERSION={n}", "-DALIASES") for n in (1, 2)]
 
 
 @pytest.fixture
@@ -103,13 +103,15 @@ def test_binaries_of_other_architectures(perch, tmp_path, arch):
 
 def test_a_call_that_ends_its_function_names_that_function(perch, program):
     table = functions(program)
-    after_call, main = file_offsets(program, [sum(table["give_up"]), table["main"][0]])
+    # The second "return address" follows a return instruction, so it is a stray function pointer.
+    addresses = [table["main"][0], sum(table["give_up"]), table["give_up"][0]]
+    chain = [BASE + offset for offset in file_offsets(program, addresses)]
     recording = local_recording(events=[Event(fields=USUAL_FIELDS | CALLCHAIN)])
     recording_of(program, [], recording=recording)
-    add_samples(recording, [BASE + main], chain=[CONTEXT_USER, BASE + main, BASE + after_call])
+    add_samples(recording, chain[:1], chain=[CONTEXT_USER, *chain])
     path = recording.write(perch.home / "perf.data")
     frames = perch("script", "--no-inline", "-F", "ip,sym", "-i", path).split()[1::2]
-    assert frames == ["main", "give_up"]
+    assert frames == ["main", "give_up", "give_up"]
 
 
 def split_debug_file(program, debug_file):
@@ -218,7 +220,17 @@ def test_recordings_of_other_machines(perch, cross, arch):
     assert set(name_samples(perch, cross / arch / "fp.data").symbols) == {"[unknown]"}
 
 
-@pytest.mark.parametrize("name", ["perf_with_add_counter.data", "perf_with_arm_regs.data"])
-def test_symbols_that_simpleperf_embeds(perch, name):
-    named = name_samples(perch, require(SHARED / "recordings" / "simpleperf" / name))
-    assert named.symbols.count("[unknown]") < len(named.symbols) / 10
+def test_symbols_that_simpleperf_embeds(perch):
+    named = name_samples(perch, require(SHARED / "recordings/simpleperf/perf_lbr.data"))
+    assert set(named.symbols) == {"main"}
+
+
+@pytest.mark.parametrize("offset_in_file", [[], [0x1000]], ids=["oldest", "with-offset"])
+def test_symbols_in_simpleperfs_older_form(perch, offset_in_file):
+    recording = Recording()
+    body = b"/system/lib.so\0" + recording.pack("IQIQI", 2, 0x5000, 1, 0x5010, 8) + b"_Z1fv\0"
+    body += recording.words(offset_in_file)
+    recording.features[128] = recording.pack("I", len(body)) + body
+    recording.mmap(PID, BASE, 0x1000, "/system/lib.so", 0x1000)
+    named = name_samples(perch, add_samples(recording, [BASE + 0x17, BASE + 0x18]))
+    assert named.symbols == ["f()", "[unknown]"]

@@ -17,8 +17,10 @@ __attribute__((noinline)) int global_function(const char *text)
     return local_function((int)strlen(text)) + puts(text);
 }
 
+#ifdef ALIASES
 int __global_alias(const char *) __attribute__((alias("global_function")));
 int a_weak_alias_with_a_long_name(const char *) __attribute__((weak, alias("global_function")));
+#endif
 
 /* Its last instruction is a call. */
 __attribute__((noinline)) void give_up(void)
