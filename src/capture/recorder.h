@@ -57,7 +57,7 @@ struct recorder_result {
 
 /* Completes the selection, opens its events and maps their buffers. Nothing is written yet. */
 struct error *recorder_open(const struct kernel *kernel, const struct recorder_options *options,
-                            struct event_selection *selection, struct recorder **recorder);
+                            struct event_selection *selection, struct recorder **result);
 
 /* Records until the workload or the target ends, or it is told to stop. Call it once. */
 struct error *recorder_run(struct recorder *recorder, struct recorder_result *result);

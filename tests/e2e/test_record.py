@@ -138,6 +138,18 @@ def test_names_outlive_the_binary(perch, spin, tmp_path):
     assert list((tmp_path / ".debug").glob("*vdso*/*/vdso"))
 
 
+@as_root
+def test_names_outlive_a_container(perch, spin, tmp_path):
+    inside = tmp_path / "inside"
+    inside.mkdir()
+    isolate = [require_tool("unshare"), "--mount", "--pid", "--fork"]
+    if subprocess.run([*isolate, "true"]).returncode:
+        pytest.skip("cannot create namespaces")
+    script = f"mount -t tmpfs none {inside} && cp {spin} {inside} && {inside}/spin 500"
+    perch("record", "--all-user", *isolate, "sh", "-c", script)
+    assert ("spin", "inner") in leaves(perch)
+
+
 def test_cache_and_build_ids_can_be_left_out(perch, spin, tmp_path):
     perch("record", "-N", spin, 5)
     assert BUILD_IDS in Recorded(tmp_path / "perf.data").features
@@ -270,6 +282,20 @@ def test_killed_recorder_leaves_its_samples(perch, spin, tmp_path, options):
         wait_until(lambda: path.exists() and "inner" in perch.run("script").stdout)
     result = perch.run("script")
     assert "inner" in result.stdout and result.stderr.count("never finished") == 1
+
+
+@pytest.mark.first_build_only
+def test_perf_reads_a_file_between_two_writes(perch, any_perf, spin, tmp_path):
+    path = tmp_path / "perf.data"
+
+    def is_sealed_with_samples():
+        data = path.read_bytes() if path.exists() else b""
+        (tmp_path / "copy").write_bytes(data)
+        return len(data) > 10_000 and data[48:56] != bytes(8) and data == path.read_bytes()
+
+    with spinning(spin) as target, recording(perch, "-p", target.pid):
+        wait_until(is_sealed_with_samples)
+    assert ("spin", "inner") in leaves(any_perf, "-i", "copy")
 
 
 @pytest.mark.parametrize("options", [["-g"], ["--unwind"]])

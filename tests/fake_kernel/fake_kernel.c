@@ -188,11 +188,11 @@ static void fake_unmap(void *context, void *memory, size_t size)
     free(memory);
 }
 
-int uname(struct utsname *names)
+int uname(struct utsname *name)
 {
     AUTO_FREE char *machine = sysfs_text(getenv("FAKE_KERNEL") ?: ".", "machine");
-    *names = (struct utsname){.sysname = "Linux", .nodename = "fake", .release = "6.1.0-fake"};
-    snprintf(names->machine, sizeof names->machine, "%s", machine ?: "aarch64");
+    *name = (struct utsname){.sysname = "Linux", .nodename = "fake", .release = "6.1.0-fake"};
+    snprintf(name->machine, sizeof name->machine, "%s", machine ?: "aarch64");
     return 0;
 }
 

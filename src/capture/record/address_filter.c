@@ -117,8 +117,8 @@ struct error *address_filter_resolve(const struct kernel *kernel, struct event_s
         return NULL;
     for (const char *text = event->filter; *text;) {
         struct filter_part part;
-        TRY(error_prefix(parse_part(&text, arena, &part) ?: resolve_part(kernel, &part, &resolved),
-                         "--filter"));
+        TRY(parse_part(&text, arena, &part));
+        TRY(resolve_part(kernel, &part, &resolved));
     }
     event->filter = arena_text(arena, buffer_string(&resolved), resolved.size);
     return NULL;

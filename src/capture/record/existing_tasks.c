@@ -38,6 +38,10 @@ static void identify_file(const struct existing *existing, struct mmap_record *m
         AUTO_FREE char *path = procfs_mapped_file(existing->kernel->procfs, mmap->pid, mmap->path,
                                                   mmap->start, mmap->start + mmap->length);
         *id = file_build_id(path);
+        /* For a process in a chroot, procfs gives the path as perch sees it. */
+        struct stat status;
+        if (!id->size && stat(mmap->path, &status) == 0 && status.st_ino == mmap->inode)
+            *id = file_build_id(mmap->path);
     }
     mmap->build_id = *id;
     mmap->has_build_id = id->size;

@@ -8,19 +8,26 @@
 /* Well within the usual limit on descriptors. Past it, files are looked for by name at the end. */
 enum { MOST_HELD_FILES = 512 };
 
-/* 0 if the process has gone. */
-static uint64_t mount_namespace_of(const struct kernel *kernel, int32_t pid)
+/* Which file an entry of the process's directory leads to; 0 if the process has gone. */
+static uint64_t identity_of(const struct kernel *kernel, int32_t pid, const char *entry)
 {
-    AUTO_FREE char *path = text_format("%s/%d/ns/mnt", kernel->procfs, pid);
+    AUTO_FREE char *path = text_format("%s/%d/%s", kernel->procfs, pid, entry);
     struct stat status;
-    return stat(path, &status) == 0 ? status.st_ino : 0;
+    return stat(path, &status) == 0 ? hash_pair(status.st_dev, status.st_ino) : 0;
+}
+
+/* Equal for processes to which paths mean the same; 0 if it has gone. */
+static uint64_t view_of(const struct kernel *kernel, int32_t pid)
+{
+    uint64_t mounts = identity_of(kernel, pid, "ns/mnt");
+    return mounts ? hash_pair(mounts, identity_of(kernel, pid, "root")) : 0;
 }
 
 struct used_files *used_files_new(const struct kernel *kernel)
 {
     struct used_files *files = NEW(struct used_files);
     files->kernel = kernel;
-    files->own_mount_namespace = mount_namespace_of(kernel, getpid());
+    files->own_view = view_of(kernel, getpid());
     files->last_sampled_pid = INT32_MIN;
     return files;
 }
@@ -70,29 +77,30 @@ static uint32_t intern_file(struct used_files *files, const struct mmap_record *
 }
 
 /* A runtime writes its JIT map to its own /tmp, under its own idea of its pid. */
-static void hold_temporary_directory(struct used_files *files, int32_t pid, uint64_t namespace)
+static void hold_temporary_directory(struct used_files *files, int32_t pid, bool has_own_view)
 {
+    struct used_process *process = process_of(files, pid);
     struct procfs_thread thread;
-    if (!procfs_read_thread(files->kernel->procfs, pid, &thread) ||
-        (namespace == files->own_mount_namespace && thread.own_pid == pid))
+    if (!process->own_pid && procfs_read_thread(files->kernel->procfs, pid, &thread))
+        process->own_pid = thread.own_pid;
+    uint64_t identity =
+        has_own_view || process->own_pid != pid ? identity_of(files->kernel, pid, "root/tmp") : 0;
+    if (!identity)
         return;
-    uint32_t *fd = &used_index_map_insert(&files->temporary_fds, namespace, NULL)->value;
+    uint32_t *fd = &used_index_map_insert(&files->temporary_fds, identity, NULL)->value;
     if (!*fd && files->held_count < MOST_HELD_FILES) {
         AUTO_FREE char *path = text_format("%s/%d/root/tmp", files->kernel->procfs, pid);
         int opened = open(path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
         *fd = opened > 0 ? (uint32_t)opened : 0;
         files->held_count += opened > 0;
     }
-    process_of(files, pid)->temporary_fd = (int)*fd;
-    process_of(files, pid)->own_pid = thread.own_pid;
+    process->temporary_fd = (int)*fd;
 }
 
-/* Holding every file would keep the host's file systems from being unmounted. */
-static void hold_if_private(struct used_files *files, struct used_file *file,
-                            const struct mmap_record *mmap, uint64_t namespace)
+static void hold_file(struct used_files *files, struct used_file *file,
+                      const struct mmap_record *mmap)
 {
-    if (file->fd >= 0 || files->held_count >= MOST_HELD_FILES ||
-        (namespace == files->own_mount_namespace && !text_ends_with(file->path, " (deleted)")))
+    if (file->fd >= 0 || files->held_count >= MOST_HELD_FILES)
         return;
     AUTO_FREE char *path = procfs_mapped_file(files->kernel->procfs, mmap->pid, mmap->path,
                                               mmap->start, mmap->start + mmap->length);
@@ -114,13 +122,14 @@ static void note_mapping(struct used_files *files, const struct record *record)
         if (*known == index)
             return;
     vector_push(&process->files, index);
-    uint64_t namespace = mount_namespace_of(files->kernel, mmap.pid);
-    if (!namespace)
+    uint64_t view = view_of(files->kernel, mmap.pid);
+    if (!view)
         return;
-    if (!process->temporary_fd)
-        hold_temporary_directory(files, mmap.pid, namespace);
-    if (mmap.path[0] == '/' && mmap.path[1] != '/')
-        hold_if_private(files, &files->files.items[index], &mmap, namespace);
+    hold_temporary_directory(files, mmap.pid, view != files->own_view);
+    /* Holding every file would keep the host's file systems from being unmounted. */
+    if (mmap.path[0] == '/' && mmap.path[1] != '/' &&
+        (view != files->own_view || text_ends_with(mmap.path, " (deleted)")))
+        hold_file(files, &files->files.items[index], &mmap);
 }
 
 void used_files_note_record(struct used_files *files, const struct record *record)

@@ -27,11 +27,11 @@ DEFINE_HASH_MAP(used_index_map, uint64_t, uint32_t, hash_u64, EQUAL_SCALARS)
 
 struct used_files {
     const struct kernel *kernel;
-    uint64_t own_mount_namespace;
+    uint64_t own_view;
     struct text_pool paths;
     VECTOR(struct used_file) files;
     struct used_index_map file_indexes;  /* by a digest of path and identity */
-    struct used_index_map temporary_fds; /* by mount namespace */
+    struct used_index_map temporary_fds; /* by the directory's identity */
     struct used_process_map processes;
     size_t held_count;
     int32_t last_sampled_pid;
