@@ -31,7 +31,9 @@ static struct error *find_trace(struct recorder *recorder)
         if (recorder->trace)
             return error_new("a recording can have only one cs_etm event");
         recorder->trace = event;
-        TRY(error_prefix(address_filter_resolve(recorder->kernel, recorder->selection, event->selected), "--filter"));
+        TRY(error_prefix(
+            address_filter_resolve(recorder->kernel, recorder->selection, event->selected),
+            "--filter"));
     }
     if (recorder->options.snapshots.are_on && !recorder->trace)
         return error_new("--snapshot needs a hardware trace, as with -e cs_etm//");

@@ -54,6 +54,8 @@ static struct error *explain_denial(const struct negotiation *negotiation, int c
 static struct error *explain_missing(const struct negotiation *negotiation, int code)
 {
     const struct event_attr *attr = &negotiation->event->selected->attr;
+    const struct pmu *pmu = negotiation->event->selected->pmu;
+    bool may_only_count = pmu && !pmu->is_core && attr->type >= PERF_TYPE_MAX && attr->freq;
     if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
         return error_new("no branch records of this kind are to be had here; they need a hardware "
                          "event on a processor with Intel LBR, AMD LBRv2 or BRS, Arm BRBE or Power "
@@ -66,10 +68,9 @@ static struct error *explain_missing(const struct negotiation *negotiation, int 
                          "PMU); perch list shows those that it does");
     if (attr->precise_ip && !negotiation->event->selected->wants_most_precise)
         return error_new("the PMU may not sample this precisely; use fewer p modifiers, or P");
-    if (code == EOPNOTSUPP && attr->sample_period)
+    if (attr->sample_period && (code == EOPNOTSUPP || may_only_count))
         return error_new("the PMU cannot take such samples; count the event with perch stat, or "
                          "sample cpu-clock");
-    const struct pmu *pmu = negotiation->event->selected->pmu;
     if (pmu && pmu->is_uncore && negotiation->place.tid >= 0)
         return error_new("%s counts for whole CPUs only; add -a", pmu->name);
     long rate = procfs_setting(negotiation->set->kernel->procfs, "perf_event_max_sample_rate", 0);

@@ -37,7 +37,7 @@ static void derive_events(struct rewritten_header *header, const event_list *inp
     const struct event_attr *first = &input->items[0]->attr;
     uint64_t last_id = highest_id(input);
     header->adds_identifiers =
-        (*vector_last(input))->is_synthesized && !(first->sample_type & PERF_SAMPLE_IDENTIFIER);
+        header->replaces_trace && !(first->sample_type & PERF_SAMPLE_IDENTIFIER);
     VECTOR_FOR_EACH (original, input) {
         struct event *event = *vector_push(&header->events, NEW(struct event));
         *event = **original;
@@ -68,21 +68,24 @@ struct error *rewritten_header_build(struct rewritten_header *header, const stru
                                      const struct rewrite_options *options, struct writer *writer)
 {
     const struct recording *recording = session->recording;
-    bool has_stack_copies = false, has_synthesized = false;
+    bool has_stack_copies = false, has_trace = session->totals.records[RECORD_AUXTRACE_INFO];
     VECTOR_FOR_EACH (event, &recording->events) {
         uint64_t type = (*event)->attr.sample_type;
         has_stack_copies |= (type & PERF_SAMPLE_STACK_USER) != 0;
-        has_synthesized |= (*event)->is_synthesized;
+        header->replaces_trace |= (*event)->is_synthesized;
+        header->has_timeless_samples |= (*event)->is_synthesized && !(type & PERF_SAMPLE_TIME);
         if ((*event)->is_synthesized && (type & PERF_SAMPLE_BRANCH_STACK))
             writer_feature(writer, FEATURE_BRANCH_STACK);
     }
     if (options->converts_callchains && !has_stack_copies)
         return error_new("%s: has no stack copies to convert; record it with --call-graph dwarf",
                          recording->name);
-    if (options->strips && !has_synthesized)
-        return error_new("%s: gives no samples from a hardware trace, so --strip would leave none",
-                         recording->name);
-    if (has_synthesized && (recording->swap || HOST_IS_BIG_ENDIAN))
+    if (!header->replaces_trace && (options->strips || (has_trace && session->options.itrace)))
+        return error_new(
+            "%s: --itrace makes no samples of it; that takes a CoreSight trace, and i, "
+            "b, c or r",
+            recording->name);
+    if (header->replaces_trace && (recording->swap || HOST_IS_BIG_ENDIAN))
         return error_new("%s: --itrace writes only little-endian files, on little-endian hosts",
                          recording->name);
     derive_events(header, &recording->events, options);
@@ -91,7 +94,7 @@ struct error *rewritten_header_build(struct rewritten_header *header, const stru
         if (body.data && is_copied(feature))
             buffer_append(writer_feature(writer, feature).out, body.data, body.size);
     }
-    if (session->totals.records[RECORD_AUXTRACE_INFO] && !session->options.itrace)
+    if (has_trace && !header->replaces_trace)
         writer_feature(writer, FEATURE_AUXTRACE);
     return NULL;
 }

@@ -7,6 +7,8 @@ struct rewritten_header {
     event_list events; /* one for each of the input's, at the same index */
     /* New events cannot be told from the old ones unless every record is given an ID. */
     bool adds_identifiers;
+    bool replaces_trace;       /* with samples */
+    bool has_timeless_samples; /* among those */
 };
 
 /* Derives the events, and gives the writer the features that still hold. */

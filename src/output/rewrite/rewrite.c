@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "output/rewrite/build_ids.h"
 #include "output/rewrite/header.h"
+#include "output/rewrite/jit.h"
 #include "output/rewrite/samples.h"
 #include "perfdata/record_encoding.h"
 
@@ -21,6 +22,7 @@ struct rewriter {
     struct build_id_list build_ids;
     size_t build_ids_at_start;
     struct rewrite_worker *workers;
+    struct error *jit_error; /* there is one worker when this can be set */
 };
 
 static bool handles_build_ids(const struct rewrite_options *options)
@@ -34,7 +36,7 @@ static struct error *start(void *context, const event_list *events, struct sink_
     TRY(rewritten_header_build(&rewriter->header, rewriter->session, rewriter->options,
                                rewriter->writer));
     /* A trace's samples have no place in the file, only a time. */
-    needs->file_order = !(*vector_last(events))->is_synthesized;
+    needs->file_order = !rewriter->header.replaces_trace;
     build_id_list_take_input(&rewriter->build_ids, rewriter->session->recording);
     build_id_list_write(&rewriter->build_ids, rewriter->writer);
     rewriter->build_ids_at_start = rewriter->build_ids.entries.count;
@@ -76,10 +78,10 @@ static bool is_dropped(const struct rewriter *rewriter, uint32_t type)
     case PERF_RECORD_AUX:
     case PERF_RECORD_ITRACE_START:
     case RECORD_AUX_OUTPUT_HW_ID:
-        return rewriter->session->options.itrace;
+        return rewriter->header.replaces_trace;
     case RECORD_FINISHED_ROUND:
         /* It promises an order that added records, or a directory's files in a row, would break. */
-        return rewriter->session->options.itrace || rewriter->options->merges_jit ||
+        return rewriter->header.replaces_trace || rewriter->options->merges_jit ||
                rewriter->session->recording->features[FEATURE_DIRECTORY_FORMAT].data;
     case RECORD_CALLCHAIN_DEFERRED:
         return rewriter->options->strips;
@@ -99,6 +101,18 @@ static void copy_record(const struct rewriter *rewriter, struct encoder encoder,
     }
 }
 
+static bool replace_jit_mapping(struct rewriter *rewriter, struct encoder encoder,
+                                const struct mmap_record *mmap, struct record_stamp stamp)
+{
+    struct object_store *store = rewriter->session->objects;
+    struct object *object = object_store_find_jitdump(store, mmap);
+    if (!object || !object_jitdump(object)->codes.count)
+        return object_store_would_hide_jit_code(store, mmap);
+    if (!rewriter->jit_error)
+        rewriter->jit_error = jit_expand_dump(encoder, object, mmap, stamp);
+    return true;
+}
+
 /* True if it has taken the record's place. */
 static bool rewrite_mapping(struct rewriter *rewriter, struct sink_worker *worker,
                             const struct record *record)
@@ -110,6 +124,8 @@ static bool rewrite_mapping(struct rewriter *rewriter, struct sink_worker *worke
     struct mmap_record mmap;
     if ((record->misc & PERF_RECORD_MISC_MMAP_DATA) || !record_parse_mmap(record, &mmap))
         return false;
+    if (options->merges_jit && replace_jit_mapping(rewriter, encoder, &mmap, stamp))
+        return true;
     if (!handles_build_ids(options))
         return false;
     const struct recorded_build_id *added;
@@ -133,6 +149,11 @@ static void rewrite_record(void *context, struct sink_worker *worker, const stru
     if (!is_dropped(rewriter, record->type) &&
         !(is_mapping && rewrite_mapping(rewriter, worker, record)))
         copy_record(rewriter, (struct encoder){&worker->output, record->swap}, record);
+    /* perf holds a record with a time back for two rounds, while samples without one pass it. */
+    if (rewriter->header.has_timeless_samples && record->origin.time != NO_TIME &&
+        (is_mapping || record->type == PERF_RECORD_COMM || record->type == PERF_RECORD_FORK))
+        for (int round = 0; round < 2; round++)
+            encode_empty_record((struct encoder){&worker->output}, RECORD_FINISHED_ROUND);
 }
 
 static struct error *write_output(void *context, const struct buffer *output)
@@ -162,7 +183,7 @@ static struct error *finish(struct rewriter *rewriter, struct rewrite_totals *to
     if (rewriter->build_ids.entries.count > rewriter->build_ids_at_start)
         build_id_list_write(&rewriter->build_ids, rewriter->writer);
     /* A pipe cannot have told these. */
-    if (session->totals.first_sample_time != NO_TIME && !session->options.itrace) {
+    if (session->totals.first_sample_time != NO_TIME && !rewriter->header.replaces_trace) {
         struct encoder times = writer_feature(rewriter->writer, FEATURE_SAMPLE_TIME);
         encode_u64(times, session->totals.first_sample_time);
         encode_u64(times, session->totals.last_sample_time);
@@ -174,6 +195,7 @@ static void rewriter_release(struct rewriter *rewriter)
 {
     rewritten_header_release(&rewriter->header);
     build_id_list_release(&rewriter->build_ids);
+    error_free(rewriter->jit_error);
     free(rewriter->workers);
 }
 
@@ -196,6 +218,7 @@ struct error *rewrite_recording(struct session *session, const struct rewrite_op
         .write = write_output,
     };
     TRY(session_run(session, &sink));
+    TRY(TAKE(rewriter.jit_error));
     return finish(&rewriter, totals);
 }
 
