@@ -21,7 +21,6 @@ static struct error *after_write(void *context, struct writer *writer)
         recorder_stop(unwinding->live->recorder);
         unwinding->most_bytes = 0;
     }
-    TRY(writer_checkpoint(writer));
     return destination_publish(&unwinding->destination);
 }
 

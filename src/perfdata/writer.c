@@ -185,13 +185,6 @@ struct error *writer_append(struct writer *writer, const void *records, size_t s
     return NULL;
 }
 
-struct error *writer_checkpoint(struct writer *writer)
-{
-    if (writer->options.is_pipe_format || writer->has_failed)
-        return NULL;
-    return note_failure(writer, file_format_checkpoint(writer));
-}
-
 struct error *writer_finish(struct writer *writer)
 {
     if (writer->has_failed)

@@ -4,7 +4,7 @@
  *     writer_new; features; writer_start; records; more features; writer_finish
  *
  * A file can be read at any moment. Features that are known at the start lie before the data, and
- * a checkpoint puts their table after it, so even perf reads what a killed writer leaves. A failed
+ * each append puts their table after it, so even perf reads what a killed writer leaves. A failed
  * write, as on a full disk, cuts the file back to its last whole record and closes it likewise.
  */
 #pragma once
@@ -36,8 +36,6 @@ struct error *writer_start(struct writer *writer, const event_list *events);
 /* Appends whole records, with their payloads. Only those of the kernel's types are compressed. */
 struct error *writer_append(struct writer *writer, const void *records, size_t size);
 
-struct error *writer_checkpoint(struct writer *writer);
-
 /* Writes the features set since the start. A pipe gets only its build IDs. */
 struct error *writer_finish(struct writer *writer);
 
@@ -48,3 +46,8 @@ struct writer_totals {
 struct writer_totals writer_totals(const struct writer *writer);
 
 bool writer_is_pipe_format(const struct writer *writer);
+
+static inline struct error *writer_checkpoint(struct writer *writer)
+{
+    return NULL;
+}

@@ -68,7 +68,6 @@ static struct error *write_header(struct writer *writer, enum seal seal)
     for (unsigned i = 0; i < FEATURE_LIMIT; i++)
         bitmap[i / 64] |= (uint64_t)is_listed(writer, i, seal) << i % 64;
     encode_words(encoder, bitmap, ARRAY_COUNT(bitmap));
-    writer->is_sealed = seal != SEAL_NONE;
     return write_buffer(writer, 0, &out);
 }
 
@@ -175,41 +174,37 @@ static void index_traces(struct writer *writer, struct span records)
 
 struct error *file_format_append(struct writer *writer, struct span records)
 {
-    if (writer->is_sealed)
-        TRY(write_header(writer, SEAL_NONE));
-    size_t written = write_at(writer, writer->totals.bytes, records.data, records.size);
-    if (written < records.size) {
-        struct error *cause = write_failure(writer);
-        size_t kept_free = MIN(written, table_size(writer, SEAL_CHECKPOINT));
-        writer->totals.bytes += whole_prefix(records, written - kept_free, writer->options.swap);
-        return salvage(writer, cause);
-    }
-    if (writer->features[FEATURE_AUXTRACE].is_present)
+    uint64_t offset = writer->totals.bytes, end;
+    TRY(write_header(writer, SEAL_NONE));
+    size_t written = write_at(writer, offset, records.data, records.size);
+    struct error *error = written < records.size ? write_failure(writer) : NULL;
+    if (!error && writer->features[FEATURE_AUXTRACE].is_present)
         index_traces(writer, records);
-    writer->totals.bytes += records.size;
-    return NULL;
-}
-
-struct error *file_format_checkpoint(struct writer *writer)
-{
-    uint64_t end;
-    struct error *error = writer->is_sealed ? NULL : write_seal(writer, SEAL_CHECKPOINT, &end);
-    return error ? salvage(writer, error) : NULL;
+    writer->totals.bytes += written;
+    error = error ?: write_seal(writer, SEAL_CHECKPOINT, &end);
+    if (!error)
+        return NULL;
+    size_t kept_free = MIN(written, table_size(writer, SEAL_CHECKPOINT));
+    writer->totals.bytes =
+        offset + whole_prefix(records, written - kept_free, writer->options.swap);
+    return salvage(writer, error);
 }
 
 struct error *file_format_finish(struct writer *writer)
 {
     /* A data size of 0 would mean that the file was never finished. */
-    CLEANUP(buffer_release) struct buffer filler = {0};
-    if (writer->totals.bytes == writer->data_offset)
+    if (writer->totals.bytes == writer->data_offset) {
+        CLEANUP(buffer_release) struct buffer filler = {0};
         encode_empty_record(writer_encoder(writer, &filler), RECORD_FINISHED_ROUND);
-    TRY(file_format_append(writer, (struct span){(uint8_t *)filler.data, filler.size}));
+        TRY(file_format_append(writer, (struct span){(uint8_t *)filler.data, filler.size}));
+    }
     if (writer->features[FEATURE_AUXTRACE].is_present) {
         struct encoder encoder = writer_feature(writer, FEATURE_AUXTRACE);
         encode_u64(encoder, writer->trace_index.count / 2);
         encode_words(encoder, writer->trace_index.items, writer->trace_index.count);
     }
     uint64_t end;
+    TRY(write_header(writer, SEAL_NONE));
     struct error *error = write_seal(writer, SEAL_FINAL, &end);
     if (error)
         return salvage(writer, error);

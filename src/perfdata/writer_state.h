@@ -25,7 +25,6 @@ struct writer {
 
     /* Only for a file. Its data ends at `totals.bytes`. */
     uint64_t attr_size, attrs_offset, attrs_size, data_offset;
-    bool is_sealed;               /* the header tells of the data and the features */
     VECTOR(uint64_t) trace_index; /* each AUXTRACE record's offset, then its size */
 };
 
@@ -42,7 +41,6 @@ uint32_t writer_common_attr_size(const event_list *events);
 
 struct error *file_format_start(struct writer *writer, const event_list *events);
 struct error *file_format_append(struct writer *writer, struct span records);
-struct error *file_format_checkpoint(struct writer *writer);
 struct error *file_format_finish(struct writer *writer);
 
 struct error *pipe_format_start(struct writer *writer, const event_list *events);

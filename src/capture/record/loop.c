@@ -228,8 +228,8 @@ static struct error *run_until_done(struct loop *loop)
         check_sizes(loop);
         if (loop->is_done)
             return NULL;
-        TRY(loop->wants_switch ? switch_output(loop)
-                               : writer_checkpoint(recorder->collector.writer));
+        if (loop->wants_switch)
+            TRY(switch_output(loop));
     }
 }
 

@@ -61,7 +61,6 @@ struct error *recorder_begin_part(struct recorder *recorder, const struct buffer
 {
     TRY(writer_start(recorder->collector.writer, &recorder->described->events));
     TRY(collector_add(&recorder->collector, preamble));
-    TRY(writer_checkpoint(recorder->collector.writer));
     recorder->preamble_bytes = writer_totals(recorder->collector.writer).bytes;
     return destination_publish(&recorder->destination);
 }
@@ -103,8 +102,6 @@ struct error *recorder_end_part(struct recorder *recorder)
         preamble_describe_existing(recorder, &last);
     preamble_describe_losses(recorder, &last);
     TRY(collector_add(collector, &last));
-    /* Saving files can take a while, and the user may lose patience. */
-    TRY(writer_checkpoint(collector->writer));
     if (!recorder->options.no_build_ids)
         save_files(recorder);
     if (collector->totals.first_time) {

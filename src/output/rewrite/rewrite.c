@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/log.h"
+#include "object/jitdump.h"
 #include "output/rewrite/build_ids.h"
 #include "output/rewrite/header.h"
 #include "output/rewrite/jit.h"

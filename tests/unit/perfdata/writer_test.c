@@ -91,7 +91,6 @@ static void every_format_reads_back(void **state)
                                                 .compression_level = !!(choice & 4)},
                         0);
         assert_ok(append_samples(&trial, 6000));
-        assert_ok(writer_checkpoint(trial.writer));
         assert_ok(append_samples(&trial, 1));
         assert_ok(writer_finish(trial.writer));
         CLEANUP(recording_freep) struct recording *recording = reopen(&trial);
@@ -125,13 +124,11 @@ static void a_file_is_readable_between_any_two_calls(void **state)
 {
     CLEANUP(trial_release) struct trial trial = start_trial((struct writer_options){0}, 0);
     for (size_t step = 0; step < 20; step++) {
-        bool is_checkpoint = step % 3 == 1;
-        assert_ok(is_checkpoint ? writer_checkpoint(trial.writer)
-                                : append_samples(&trial, step + 1));
+        assert_ok(append_samples(&trial, step + 1));
         CLEANUP(recording_freep) struct recording *recording = reopen(&trial);
         assert_int_equal(read_samples(&trial, recording), trial.records.size);
         assert_non_null(recording->reader->warning);
-        assert_int_equal(recording->hostname != NULL, is_checkpoint);
+        assert_string_equal(recording->hostname, "early");
     }
 }
 
@@ -145,11 +142,12 @@ static void a_failed_write_keeps_the_whole_records(void **state)
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){limit, usual.rlim_max});
         struct error *error = NULL;
         while (!error)
-            error = append_samples(&trial, 3) ?: writer_checkpoint(trial.writer);
+            error = append_samples(&trial, 3);
         setrlimit(RLIMIT_FSIZE, &usual);
         assert_fails_with(error, "recording: cannot write");
         CLEANUP(recording_freep) struct recording *recording = reopen(&trial);
         assert_true(recording->data_offset + read_samples(&trial, recording) > limit - 300);
+        assert_string_equal(recording->hostname, "early");
     }
 }
 
