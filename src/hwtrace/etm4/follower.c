@@ -40,15 +40,6 @@ static void push_return(struct etm4_return_stack *stack, uint64_t address)
     stack->count = MIN(stack->count + 1, ETM4_RETURN_STACK_SIZE);
 }
 
-/* The target of the last indirect branch is known; if it was a call, it can now be pushed. */
-static void finish_indirect_branch(struct etm4_return_stack *stack)
-{
-    if (stack->deferred)
-        push_return(stack, stack->deferred);
-    stack->may_pop = false;
-    stack->deferred = 0;
-}
-
 static void pop_any_return(struct etm4_follower *follower)
 {
     struct etm4_return_stack *stack = &follower->return_stack;
@@ -57,27 +48,19 @@ static void pop_any_return(struct etm4_follower *follower)
         stack->top = (stack->top + ETM4_RETURN_STACK_SIZE - 1) % ETM4_RETURN_STACK_SIZE;
         stack->count--;
     }
-    finish_indirect_branch(stack);
+    stack->may_pop = false;
 }
 
-/* `block` is NULL if the way was lost. */
+/* `block` is NULL if the way was lost; calls and returns in unseen code are taken to balance. */
 static void note_waypoint(struct etm4_follower *follower, const struct code_block *block,
                           bool taken)
 {
     struct etm4_return_stack *stack = &follower->return_stack;
-    if (!follower->uses_return_stack)
-        return;
-    if (!block) {
-        stack->count = 0; /* the trace unit has seen calls and returns that the decoder has not */
-        return;
-    }
-    if (!taken || block->branch == BRANCH_NONE)
+    if (!follower->uses_return_stack || !block || !taken || block->branch == BRANCH_NONE)
         return;
     stack->may_pop = !branch_is_direct(block->branch);
-    if (block->branch == BRANCH_CALL)
+    if (block->branch == BRANCH_CALL || block->branch == BRANCH_INDIRECT_CALL)
         push_return(stack, block->address + block->size);
-    else if (block->branch == BRANCH_INDIRECT_CALL)
-        stack->deferred = block->address + block->size;
 }
 
 static void follow_atoms(struct etm4_follower *follower, uint32_t atoms)
@@ -116,7 +99,7 @@ static uint64_t address_of(const struct etm4_follower *follower, const struct et
 
 static void go_to(struct etm4_follower *follower, uint64_t address)
 {
-    finish_indirect_branch(&follower->return_stack);
+    follower->return_stack.may_pop = false;
     /* After a Trace Info, the trace unit pushes nothing until it has given an address. */
     if (follower->awaits_first_address)
         follower->return_stack.count = 0;
@@ -157,6 +140,8 @@ static void follow_source_address(struct etm4_follower *follower, uint64_t sourc
     struct path_builder *builder = follower->builder;
     if (!follower->has_context)
         return;
+    if (builder->has_address) /* only a branch can change the instruction set */
+        source = without_thumb_bit(source) | (builder->address & THUMB_BIT);
     if (!builder->has_address || source - builder->address > MOST_UNTOLD_BYTES)
         path_go_to(builder, source);
     const struct code_block *block =

@@ -11,7 +11,7 @@ struct etm4_return_stack {
     uint64_t addresses[ETM4_RETURN_STACK_SIZE]; /* a ring */
     unsigned top, count;
     bool may_pop;      /* an indirect branch was taken, and no address has come for it */
-    uint64_t deferred; /* the return address of that branch, if it was a call */
+    
 };
 
 struct etm4_follower {

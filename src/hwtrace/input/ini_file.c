@@ -17,6 +17,9 @@ static int add_setting(void *context, const char *section, const char *key, cons
     struct parser *parser = context;
     if (parser->file->count > MOST_SETTINGS)
         return false;
+    /* The library also splits at a colon, as in `ETMCR(id:0x0)=0x1`. */
+    if (strchr(key, '(') && !strchr(key, ')') && strchr(value, '='))
+        value = strchr(value, '=') + 1 + strspn(strchr(value, '=') + 1, " \t");
     vector_push(parser->file, (struct ini_setting){
                                   arena_text(parser->arena, section, strlen(section)),
                                   arena_text(parser->arena, key, strcspn(key, "(")),

@@ -195,10 +195,13 @@ static const struct trace_unit *connect_sources(struct reader *reader, uint32_t 
 {
     const char *name = ini_file_find(&reader->trace, reader->buffers.items[number], "name") ?: "";
     const struct trace_unit *last = NULL;
+    bool takes_all = reader->buffers.count == 1;
+    VECTOR_FOR_EACH (setting, &reader->trace)
+        takes_all &= strcasecmp(setting->section, "source_buffers") != 0;
     for (size_t at = 0; at < reader->input->units.count; at++) {
         const char *sink =
             ini_file_find(&reader->trace, "source_buffers", reader->source_names.items[at]);
-        if (sink ? text_equal(sink, name) : reader->buffers.count == 1) {
+        if (takes_all || (sink && text_equal(sink, name))) {
             reader->input->units.items[at].sink = number;
             last = &reader->input->units.items[at];
         }
