@@ -8,6 +8,9 @@
 /* The most events, times CPUs or threads, that a table may have to hold. */
 enum { MOST_CELLS = 1 << 22 };
 
+/* perf lists the quantities that it measures itself as events of this type, without readings. */
+#define PERF_TOOL_TYPE UINT32_C(0xfffffffe)
+
 struct site_key {
     uint32_t counter, cpu, thread_index;
 };
@@ -36,6 +39,7 @@ static struct error *start(void *context, const event_list *events, struct sink_
                                                           .scale = 1,
                                                           .origin = event->index,
                                                           .is_supported = event->ids.count > 0,
+.is_optional = event->attr.type == PERF_TOOL_TYPE,
                                                       });
     }
     return NULL;

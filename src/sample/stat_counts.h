@@ -30,6 +30,7 @@ struct stat_counter {
     size_t origin; /* equal for the counters that one name expanded to */
     bool is_on_core_pmu, is_per_core, is_per_package, is_snapshot;
     bool is_supported;
+    bool is_optional; /* nobody asked for it, so it is left out where it is not supported */
     VECTOR(struct stat_site) sites;
 };
 

@@ -52,10 +52,13 @@ static bool shares_its_name(const struct event_selection *selection,
     return false;
 }
 
-static void describe_counter(struct counters *counters, const struct open_event *opened)
+static void describe_counter(struct counters *counters, const struct open_event *opened, bool is_default)
 {
     const struct selected_event *event = opened->selected;
     bool names_pmu = event->pmu && shares_its_name(counters->set.selection, event);
+    /* One missing default stays in sight, to show that there is no PMU. */
+    bool is_cycles = event->attr.type == PERF_TYPE_HARDWARE &&
+                     (uint32_t)event->attr.config == PERF_COUNT_HW_CPU_CYCLES;
     struct stat_counter counter = {
         .attr = event->attr,
         .name = event->name,
@@ -70,6 +73,7 @@ static void describe_counter(struct counters *counters, const struct open_event 
         .is_per_package = event->is_per_package,
         .is_snapshot = event->is_snapshot,
         .is_supported = !opened->refusal,
+        .is_optional = is_default && !is_cycles,
     };
     VECTOR_FOR_EACH (descriptor, &opened->descriptors)
         vector_push(&counter.sites,
@@ -97,8 +101,9 @@ struct error *counters_open(struct counters *counters, const struct kernel *kern
                                          }));
     describe_target(counters);
     bool has_supported = false;
-    VECTOR_FOR_EACH (opened, &counters->set.events) {
-        describe_counter(counters, opened);
+    for (size_t i = 0; i < count; i++) {
+        const struct open_event *opened = &counters->set.events.items[i];
+        describe_counter(counters, opened, i % (count / MAX(copies, 1)) >= options.first_optional);
         has_supported |= !opened->refusal;
     }
     if (count && !has_supported)

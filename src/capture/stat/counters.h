@@ -11,6 +11,7 @@ struct counter_options {
     bool starts_at_exec; /* else they wait for open_events_enable */
     /* If not empty, the selection is as many copies of one list, and each copy has its cgroup. */
     const text_list *each_cgroup;
+    size_t first_optional; /* in that list, the events from this index on are defaults */
     void (*before_attempt)(const struct selected_event *event); /* as in open_options */
 };
 

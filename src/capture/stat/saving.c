@@ -15,7 +15,7 @@ static struct error *write_events(struct stat_saving *saving, const struct stat_
     AUTO_VECTOR event_list events = {0};
     VECTOR_FOR_EACH (counter, &counts->counters) {
         uint64_t id = id_of(counts, counter);
-        if (!counter->is_supported && id > saving->first_optional)
+        if (!counter->is_supported && counter->is_optional)
             continue;
         struct event *event = ARENA_NEW(&arena, struct event);
         *event = (struct event){counter->attr, counter->name, (uint32_t)events.count, .leader = event};

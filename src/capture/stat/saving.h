@@ -7,13 +7,12 @@
 #include "perfdata/writer.h"
 #include "sample/stat_counts.h"
 
-/* Set the first five members and zero the rest. */
+/* Set the first four members and zero the rest. */
 struct stat_saving {
     const struct kernel *kernel;
     struct event_selection *selection;
     char *const *command_line;
     struct stat_config config;
-    size_t first_optional; /* from this counter on, those that the machine lacks are left out */
     struct destination destination;
     struct writer *writer;
 };

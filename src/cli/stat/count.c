@@ -181,10 +181,11 @@ static struct error *count(struct invocation *invocation, struct operands comman
                  .command_output_to_stderr = records_to_pipe,
                  .counters = {.inherits = !values->no_inherit,
                               .each_cgroup = &values->cgroup_of_copy,
+                              .first_optional = values->first_optional,
                               .before_attempt = sampling_show_attempt},
                  .schedule = values->schedule, .observer = {&counting, on_start, on_interval}},
         .saving = {&kernel, &values->selection, invocation->whole_command_line.items,
-                   values->config, values->first_optional},
+                   values->config},
         .result.subject = subject,
     };
     TRY(stat_display_open(&counting.display, values));

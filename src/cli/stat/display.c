@@ -63,7 +63,6 @@ void stat_display_start(struct stat_display *display, struct stat_config config,
         .merges_core_types = values->merges_core_types,
         .hides_zeros = values->hides_zeros && !values->style.shows_only_ratios,
         .hides_idle_threads = watches_all_threads,
-        .first_optional = values->first_optional,
         .ratios = &values->ratios,
         .incidental_ratios = &display->incidental_ratios,
     };

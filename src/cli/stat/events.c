@@ -65,6 +65,13 @@ static struct error *prefer_pmu(struct event_selection *selection, const char *o
                      is_core_type ? "core type" : "PMU", name);
 }
 
+static struct error *prefer_pmus(struct stat_values *values)
+{
+    if (values->core_type)
+        TRY(prefer_pmu(&values->selection, "--cputype", values->core_type, true));
+    return values->pmu ? prefer_pmu(&values->selection, "--pmu-filter", values->pmu, false) : NULL;
+}
+
 static void limit_privilege(struct stat_values *values)
 {
     VECTOR_FOR_EACH (event, &values->selection.events) {
@@ -94,6 +101,7 @@ struct error *stat_choose_events(struct stat_values *values)
     if (values->counts_nothing)
         return has_choice ? error_new("--null counts nothing; leave out -e and -M") : NULL;
     TRY(add_operands(values));
+    TRY(prefer_pmus(values));
     values->first_optional = selection->events.count;
     if (!has_choice)
         TRY(add_defaults(values));
@@ -101,10 +109,7 @@ struct error *stat_choose_events(struct stat_values *values)
         TRY(ratio_list_add(&values->ratios, details[i]));
     TRY(add_operands(values));
 
-    if (values->core_type)
-        TRY(prefer_pmu(selection, "--cputype", values->core_type, true));
-    if (values->pmu)
-        TRY(prefer_pmu(selection, "--pmu-filter", values->pmu, false));
+    TRY(prefer_pmus(values));
     if (values->all_user || values->all_kernel)
         limit_privilege(values);
     if (has_only_uncore_events(selection) && !values->target.pids && !values->target.tids)
@@ -112,7 +117,6 @@ struct error *stat_choose_events(struct stat_values *values)
     if (values->each_cgroup) {
         text_split(&values->cgroup_of_copy, values->each_cgroup, ",");
         event_selection_repeat(selection, values->cgroup_of_copy.count);
-        values->first_optional = has_choice ? SIZE_MAX : 0;
     }
     return NULL;
 }

@@ -72,7 +72,6 @@ static struct error *show_round(void *context, const struct stat_replay *replay,
 struct error *stat_report(struct invocation *invocation)
 {
     struct stat_values *values = invocation->values;
-    values->first_optional = SIZE_MAX;
     CLEANUP(session_freep) struct session *session = NULL;
     TRY(command_open_session(invocation, &(struct session_options){values->recording, .jobs = 1},
                              &session));

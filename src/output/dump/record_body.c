@@ -52,7 +52,7 @@ static void put_stat(struct buffer *out, const struct record *record, struct cur
         return;
     }
     buffer_format(out,
-                  "\n... id %" PRIu64 ", cpu %u, thread %u\n... value %" PRIu64 ", enabled %" PRIu64
+                  "\n... id %" PRIu64 ", cpu %d, thread %u\n... value %" PRIu64 ", enabled %" PRIu64
                   ", running %" PRIu64 "\n",
                   stat.id, stat.cpu, stat.thread_index, stat.total.value, stat.total.enabled,
                   stat.total.running);

@@ -54,12 +54,9 @@ static size_t add_line(struct stat_table *table, const struct stat_counts *count
         table->lines.items[first].is_hidden &= !counter->is_supported;
         return first;
     }
-    /* One missing event stays in sight, to show that there is no PMU. */
-    bool is_cycles = counter->attr.type == PERF_TYPE_HARDWARE &&
-                     (uint32_t)counter->attr.config == PERF_COUNT_HW_CPU_CYCLES;
     struct stat_line line = {
         .counter = *counter,
-        .is_hidden = index >= table->options.first_optional && !counter->is_supported && !is_cycles,
+        .is_hidden = counter->is_optional && !counter->is_supported,
         .sums_core_types = counter->is_on_core_pmu && is_merged(table, counter),
     };
     line.counter.name = line_name(table, counter);

@@ -24,7 +24,6 @@ struct stat_table_options {
     bool merges_core_types;
     bool hides_zeros;
     bool hides_idle_threads;
-    size_t first_optional; /* from this counter on, those that the machine lacks are not shown */
     const ratio_list *ratios;
     const ratio_list *incidental_ratios; /* shown only where they have a value */
 };
