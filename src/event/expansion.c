@@ -32,15 +32,14 @@ static bool has_events(const struct expansion *expansion)
 
 static struct selected_event *begin_event(struct expansion *expansion, const struct pmu *pmu)
 {
-    return vector_push(&expansion->selection->events,
-                       (struct selected_event){
-                           .attr.type = pmu ? pmu->type : 0,
-                           .base_name = expansion->name,
-                           .origin = expansion->first,
-                           .pmu = pmu,
-                           .unit = "",
-                           .scale = 1,
-                       });
+    return vector_push(&expansion->selection->events, (struct selected_event){
+                                                          .attr.type = pmu ? pmu->type : 0,
+                                                          .base_name = expansion->name,
+                                                          .origin = expansion->first,
+                                                          .pmu = pmu,
+                                                          .unit = "",
+                                                          .scale = 1,
+                                                      });
 }
 
 static bool is_clock(const struct event_attr *attr)
@@ -166,8 +165,8 @@ static struct error *expand_tool(struct expansion *expansion, const char *name)
         struct selected_event *event = begin_event(expansion, NULL);
         event->tool = known->tool;
         event->base_name = known->name;
-        event->attr = (struct event_attr){.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY};
-        event->unit = "ns";
+        event->attr =
+            (struct event_attr){.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY};
         return finish_event(expansion, event, (struct term_list){0}, expansion->phrase->text);
     }
     return NULL;
@@ -299,8 +298,8 @@ static struct error *expand_tracepoint_or_vendor_name(struct expansion *expansio
             return TAKE(as_tracepoint);
     }
     struct event_attr attr = {0};
-    CLEANUP(error_freep) struct error *as_vendor_name =
-        encode_vendor_name(expansion, expansion->name, &attr);
+    CLEANUP(error_freep)
+    struct error *as_vendor_name = encode_vendor_name(expansion, expansion->name, &attr);
     if (as_vendor_name && !colon && expansion->phrase->terms_text)
         return error_new("no such PMU or event; `perch list` shows those of this machine");
     if (as_vendor_name)
@@ -330,7 +329,8 @@ static struct error *expand(struct expansion *expansion)
     expansion->name = phrase->head;
     const char *colon = phrase->terms_text ? NULL : strrchr(phrase->head, ':');
     if (colon) {
-        expansion->name = arena_text(expansion->arena, phrase->head, (size_t)(colon - phrase->head));
+        expansion->name =
+            arena_text(expansion->arena, phrase->head, (size_t)(colon - phrase->head));
         expansion->modifiers = colon + 1;
     }
     if (!strchr(expansion->name, ':'))

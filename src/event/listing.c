@@ -57,8 +57,9 @@ static struct error *collect_cache(const struct collector *collector)
             generic_cache_config(i / RESULTS / OPERATIONS, i / RESULTS % OPERATIONS, i % RESULTS);
         CLEANUP(buffer_release) struct buffer name = {0};
         if (generic_event_name(PERF_TYPE_HW_CACHE, config, &name))
-            add_if_counted(collector, PERF_TYPE_HW_CACHE, config,
-                           (struct listed_event){.name = arena_text(collector->arena, name.data, name.size)});
+            add_if_counted(
+                collector, PERF_TYPE_HW_CACHE, config,
+                (struct listed_event){.name = arena_text(collector->arena, name.data, name.size)});
     }
     return NULL;
 }
@@ -72,8 +73,8 @@ static struct error *collect_software(const struct collector *collector)
                                .alias = event->alias,
                                .pmu = "software",
                                .description = event->description,
-                               .encoding = arena_format(collector->arena,
-                                                        "software/config=%" PRIu64 "/", event->config),
+                               .encoding = arena_format(
+                                   collector->arena, "software/config=%" PRIu64 "/", event->config),
                            });
     }
     return NULL;
@@ -82,7 +83,8 @@ static struct error *collect_software(const struct collector *collector)
 static struct error *collect_tool(const struct collector *collector)
 {
     for (const struct tool_event_name *tool = tool_event_names; tool->name; tool++)
-        add(collector, (struct listed_event){.name = tool->name, .pmu = "tool", .description = tool->description});
+        add(collector, (struct listed_event){
+                           .name = tool->name, .pmu = "tool", .description = tool->description});
     return NULL;
 }
 
@@ -92,13 +94,14 @@ static void add_alias(const struct collector *collector, const struct pmu *pmu,
     struct arena *arena = collector->arena;
     const char *qualified = arena_format(arena, "%s/%s/", pmu->name, alias->name);
     bool has_unit = *alias->unit || alias->scale != 1;
-    add(collector, (struct listed_event){
-                       .name = pmu->is_core ? alias->name : qualified,
-                       .alias = pmu->is_core ? qualified : NULL,
-                       .pmu = pmu->name,
-                       .encoding = arena_format(arena, "%s/%s/", pmu->name, alias->terms),
-                       .scaled_unit = has_unit ? arena_format(arena, "%G%s", alias->scale, alias->unit) : NULL,
-                   });
+    add(collector,
+        (struct listed_event){
+            .name = pmu->is_core ? alias->name : qualified,
+            .alias = pmu->is_core ? qualified : NULL,
+            .pmu = pmu->name,
+            .encoding = arena_format(arena, "%s/%s/", pmu->name, alias->terms),
+            .scaled_unit = has_unit ? arena_format(arena, "%G%s", alias->scale, alias->unit) : NULL,
+        });
 }
 
 static struct error *collect_pmu(const struct collector *collector)
@@ -149,17 +152,19 @@ static void add_pmu_syntax(const struct collector *collector, const struct pmu *
             buffer_format(&text, "=0..%#" PRIx64, pmu_format_largest(format));
     }
     if (text.size)
-        add(collector, (struct listed_event){
-                           .name = arena_format(collector->arena, "%s/%s/", pmu->name, buffer_string(&text)),
-                           .pmu = pmu->name});
+        add(collector, (struct listed_event){.name = arena_format(collector->arena, "%s/%s/",
+                                                                  pmu->name, buffer_string(&text)),
+                                             .pmu = pmu->name});
 }
 
 static struct error *collect_syntax(const struct collector *collector)
 {
-    add(collector, (struct listed_event){.name = "rNNN", .description = "A core event by its hexadecimal code"});
-    add(collector, (struct listed_event){.name = "mem:<addr>[/len][:access]",
-                                         .pmu = "breakpoint",
-                                         .description = "A hardware breakpoint; the access is r, w, rw or x"});
+    add(collector, (struct listed_event){.name = "rNNN",
+                                         .description = "A core event by its hexadecimal code"});
+    add(collector,
+        (struct listed_event){.name = "mem:<addr>[/len][:access]",
+                              .pmu = "breakpoint",
+                              .description = "A hardware breakpoint; the access is r, w, rw or x"});
     struct pmu_range pmus = event_catalog_pmus(collector->catalog);
     VECTOR_FOR_EACH (pmu, &pmus)
         add_pmu_syntax(collector, pmu);
@@ -173,9 +178,9 @@ static struct error *collect_tracepoints(const struct collector *collector)
     AUTO_VECTOR tracefs_event_list found = {0};
     tracefs_match(root, "*", "*", collector->arena, &found);
     VECTOR_FOR_EACH (event, &found)
-        add(collector, (struct listed_event){
-                           .name = arena_format(collector->arena, "%s:%s", event->system, event->name),
-                           .pmu = "tracepoint"});
+        add(collector, (struct listed_event){.name = arena_format(collector->arena, "%s:%s",
+                                                                  event->system, event->name),
+                                             .pmu = "tracepoint"});
     return NULL;
 }
 
@@ -183,16 +188,18 @@ static struct error *collect_metrics(const struct collector *collector)
 {
     struct arena *arena = collector->arena;
     for (const struct ratio *ratio = ratios; ratio->name; ratio++) {
-        const char *numerator = ratio->rival
-                                    ? arena_format(arena, "max(%s, %s)", ratio->numerator, ratio->rival)
-                                    : ratio->numerator;
-        add(collector, (struct listed_event){
-                           .name = ratio->name,
-                           .pmu = ratio->group,
-                           .description = ratio->description,
-                           .encoding = arena_format(arena, "%s / %s", numerator, ratio->denominator),
-                           .scaled_unit = ratio->unit ? arena_format(arena, "%.0f%s", ratio->factor, ratio->unit) : NULL,
-                       });
+        const char *numerator =
+            ratio->rival ? arena_format(arena, "max(%s, %s)", ratio->numerator, ratio->rival)
+                         : ratio->numerator;
+        add(collector,
+            (struct listed_event){
+                .name = ratio->name,
+                .pmu = ratio->group,
+                .description = ratio->description,
+                .encoding = arena_format(arena, "%s / %s", numerator, ratio->denominator),
+                .scaled_unit =
+                    ratio->unit ? arena_format(arena, "%.0f%s", ratio->factor, ratio->unit) : NULL,
+            });
     }
     return NULL;
 }

@@ -21,7 +21,7 @@ enum listed_kind {
 struct listed_event {
     enum listed_kind kind;
     const char *name, *alias;
-    const char *pmu;   /* for a metric, its group */
+    const char *pmu; /* for a metric, its group */
     const char *description;
     const char *encoding; /* as terms of the PMU; for a metric, its formula */
     const char *scaled_unit;

@@ -7,8 +7,8 @@
 #include "base/vector.h"
 
 /* Operands that are not one generic event. */
-#define RATIO_CLOCK "clock"     /* cpu-clock or task-clock, in nanoseconds */
-#define RATIO_ELAPSED "elapsed" /* in nanoseconds */
+#define RATIO_CLOCK "clock" /* cpu-clock or task-clock, in nanoseconds */
+#define RATIO_ELAPSED "duration_time"
 
 struct ratio {
     const char *name, *group;

@@ -59,9 +59,10 @@ struct selected_event {
     bool keeps_its_group;        /* X: do not split its group by PMU */
 
     struct event_terms terms;
-    uint64_t given_config_bits[CONFIG_WORDS]; /* those of config to config4 that terms set, even to zero */
-    struct tracefs_event tracepoint; /* NULLs unless it is one */
-    const char *filter;              /* from --filter: fields, or a trace's address ranges */
+    uint64_t given_config_bits[CONFIG_WORDS]; /* those of config to config4 that terms set, even to
+                                                 zero */
+    struct tracefs_event tracepoint;          /* NULLs unless it is one */
+    const char *filter; /* from --filter: fields, or a trace's address ranges */
 
     const char *unit; /* "" if it has none */
     double scale;     /* a count times this is in `unit` */
@@ -72,7 +73,7 @@ struct selected_event {
 struct event_selection {
     struct event_catalog catalog;
     VECTOR(struct selected_event) events;
-    size_t latest;     /* the index of the first event that the last event_selection_add gave */
+    size_t latest; /* the index of the first event that the last event_selection_add gave */
 };
 
 /* Appends the events of one -e. On failure the selection is unchanged. */

@@ -81,6 +81,8 @@ static struct error *take_phrase(struct scanner *scanner, struct event_phrase *p
         take_until(scanner, "/,{}");
         phrase->head = trimmed_copy(scanner->arena, start, scanner->at);
     }
+    if (*scanner->at == '{')
+        return error_new("groups do not nest");
     if (!*phrase->head)
         return error_new("an event's name is missing");
     if (take(scanner, '/')) {
@@ -103,7 +105,7 @@ static struct error *take_group(struct scanner *scanner, const char *name, size_
         TRY(take_phrase(scanner, vector_at_grown(phrases, phrases->count)));
     while (take(scanner, ','));
     if (!take(scanner, '}'))
-        return error_new(*scanner->at ? "groups do not nest" : "a group lacks its closing brace");
+        return error_new("a group lacks its closing brace");
     const char *modifiers = take(scanner, ':') ? take_until(scanner, ",{}") : "";
     for (size_t i = first; i < phrases->count; i++) {
         phrases->items[i].group = number;

@@ -25,7 +25,7 @@ bool record_parse_stat_config(const struct record *record, struct stat_config *c
 
 struct stat_record {
     uint64_t id;
-    int32_t cpu; /* or -1; older versions of perf give an index into CPU_MAP */
+    int32_t cpu;           /* or -1; older versions of perf give an index into CPU_MAP */
     uint32_t thread_index; /* into THREAD_MAP */
     struct stat_reading total;
 };

@@ -31,16 +31,17 @@ static struct error *start(void *context, const event_list *events, struct sink_
     struct reader *reader = context;
     VECTOR_FOR_EACH (at, events) {
         const struct event *event = *at;
-        vector_push(&reader->replay->counts.counters, (struct stat_counter){
-                                                          .attr = event->attr,
-                                                          .name = event->name,
-                                                          .base_name = event->name,
-                                                          .unit = "",
-                                                          .scale = 1,
-                                                          .origin = event->index,
-                                                          .is_supported = event->ids.count > 0,
-.is_optional = event->attr.type == PERF_TOOL_TYPE,
-                                                      });
+        vector_push(&reader->replay->counts.counters,
+                    (struct stat_counter){
+                        .attr = event->attr,
+                        .name = event->name,
+                        .base_name = event->name,
+                        .unit = "",
+                        .scale = 1,
+                        .origin = event->index,
+                        .is_supported = event->ids.count > 0,
+                        .is_optional = event->attr.type == PERF_TOOL_TYPE,
+                    });
     }
     return NULL;
 }

@@ -113,6 +113,13 @@ bool generic_event_parse(const char *name, struct event_attr *attr)
     return parse_cache_event(name, attr);
 }
 
+bool generic_event_is(const struct event_attr *attr, const char *name)
+{
+    struct event_attr named;
+    return generic_event_parse(name, &named) && attr->type == named.type &&
+           (uint32_t)attr->config == named.config;
+}
+
 static bool name_cache_event(uint64_t config, struct buffer *out)
 {
     uint64_t cache = config & 0xff, operation = config >> 8 & 0xff, result = config >> 16;

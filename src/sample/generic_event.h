@@ -23,6 +23,9 @@ extern const struct generic_event generic_events[];
 /* Sets the type and config for any spelling of a generic event, in any case. */
 bool generic_event_parse(const char *name, struct event_attr *attr);
 
+/* Whether the attr is the generic event of that name, on whichever core type. */
+bool generic_event_is(const struct event_attr *attr, const char *name);
+
 /* Appends the usual name. False if there is no such event. */
 bool generic_event_name(uint32_t type, uint64_t config, struct buffer *out);
 

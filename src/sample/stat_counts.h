@@ -47,9 +47,9 @@ typedef VECTOR(struct stat_thread) stat_thread_list;
 struct stat_counts {
     VECTOR(struct stat_counter) counters;
     stat_thread_list threads;
-    cpu_list cpus;             /* empty if threads were followed */
-    uint64_t elapsed_ns;       /* since counting began */
-    uint64_t previous_ns;      /* the same when the current interval began */
+    cpu_list cpus;        /* empty if threads were followed */
+    uint64_t elapsed_ns;  /* since counting began */
+    uint64_t previous_ns; /* the same when the current interval began */
     struct arena arena;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "linux/procfs.h"
+#include "sample/generic_event.h"
 
 static void complete_attrs(struct event_selection *selection, struct counter_options options)
 {
@@ -52,13 +53,13 @@ static bool shares_its_name(const struct event_selection *selection,
     return false;
 }
 
-static void describe_counter(struct counters *counters, const struct open_event *opened, bool is_default)
+static void describe_counter(struct counters *counters, const struct open_event *opened,
+                             bool is_default)
 {
     const struct selected_event *event = opened->selected;
     bool names_pmu = event->pmu && shares_its_name(counters->set.selection, event);
     /* One missing default stays in sight, to show that there is no PMU. */
-    bool is_cycles = event->attr.type == PERF_TYPE_HARDWARE &&
-                     (uint32_t)event->attr.config == PERF_COUNT_HW_CPU_CYCLES;
+    bool is_cycles = generic_event_is(&event->attr, "cycles");
     struct stat_counter counter = {
         .attr = event->attr,
         .name = event->name,

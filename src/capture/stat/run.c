@@ -125,10 +125,11 @@ static struct error *wait_for_end(struct progress *progress)
 static struct error *prepare(const struct stat_plan *plan, struct stat_run *run)
 {
     if (plan->command)
-        TRY(workload_prepare(&run->workload, plan->command,
-                             (struct workload_options){plan->signals,
-                                                       plan->command_output_to_stderr}));
-    struct error *error = target_resolve(plan->kernel, plan->target, run->workload.pid, &run->target);
+        TRY(workload_prepare(
+            &run->workload, plan->command,
+            (struct workload_options){plan->signals, plan->command_output_to_stderr}));
+    struct error *error =
+        target_resolve(plan->kernel, plan->target, run->workload.pid, &run->target);
     /* Scripts look for perf's words when a CPU is offline. */
     if (error && text_starts_with(error->message, "-C: CPU"))
         return error_prefix(error, "No supported events found");
@@ -171,7 +172,8 @@ struct error *stat_run(const struct stat_plan *plan, struct stat_run *run)
     run->ended_the_command = run->workload.pid && !run->workload.has_ended;
     workload_terminate(&run->workload);
     TRY(read_counters(&progress, ended_at));
-    bool has_all_intervals = progress.intervals && progress.intervals == plan->schedule.interval_count;
+    bool has_all_intervals =
+        progress.intervals && progress.intervals == plan->schedule.interval_count;
     return plan->schedule.interval_ms && !has_all_intervals ? report_interval(&progress) : NULL;
 }
 

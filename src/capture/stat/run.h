@@ -1,4 +1,5 @@
-/* One run of stat: opens the counters, starts the command if there is one, and waits for the end. */
+/* One run of stat: opens the counters, starts the command if there is one, and waits for the end.
+ */
 #pragma once
 
 #include "capture/control.h"

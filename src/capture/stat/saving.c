@@ -18,7 +18,8 @@ static struct error *write_events(struct stat_saving *saving, const struct stat_
         if (!counter->is_supported && counter->is_optional)
             continue;
         struct event *event = ARENA_NEW(&arena, struct event);
-        *event = (struct event){counter->attr, counter->name, (uint32_t)events.count, .leader = event};
+        *event =
+            (struct event){counter->attr, counter->name, (uint32_t)events.count, .leader = event};
         event->ids.items = arena_copy(&arena, &id, sizeof id);
         event->ids.count = counter->is_supported;
         vector_push(&events, event);
@@ -131,7 +132,6 @@ struct error *stat_saving_add(struct stat_saving *saving, const struct stat_coun
     encode_u64(encoder, counts->elapsed_ns);
     encode_record_end(encoder, start);
     TRY(writer_append(saving->writer, out.data, out.size));
-    TRY(writer_checkpoint(saving->writer));
     return destination_publish(&saving->destination);
 }
 

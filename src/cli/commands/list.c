@@ -35,14 +35,10 @@ static unsigned kinds_named(const char *word)
         const char *word, *synonym;
         unsigned kinds;
     } table[] = {
-        {"hw", "hardware", KIND(HARDWARE)},
-        {"sw", "software", KIND(SOFTWARE) | KIND(TOOL)},
-        {"cache", "hwcache", KIND(CACHE)},
-        {"pmu", "pmu", KIND(PMU) | KIND(VENDOR)},
-        {"pfm", "vendor", KIND(VENDOR)},
-        {"tracepoint", "tracepoints", KIND(TRACEPOINT)},
-        {"metric", "metrics", KIND(METRIC)},
-        {"metricgroup", "metricgroups", KIND(METRIC)},
+        {"hw", "hardware", KIND(HARDWARE)},  {"sw", "software", KIND(SOFTWARE) | KIND(TOOL)},
+        {"cache", "hwcache", KIND(CACHE)},   {"pmu", "pmu", KIND(PMU) | KIND(VENDOR)},
+        {"pfm", "vendor", KIND(VENDOR)},     {"tracepoint", "tracepoints", KIND(TRACEPOINT)},
+        {"metric", "metrics", KIND(METRIC)}, {"metricgroup", "metricgroups", KIND(METRIC)},
     };
     for (size_t i = 0; i < ARRAY_COUNT(table); i++) {
         if (text_equal(word, table[i].word) || text_equal(word, table[i].synonym))

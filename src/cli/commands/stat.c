@@ -209,12 +209,13 @@ const struct command command_stat = {
     .name = "stat",
     .summary = "count events in a command, running processes or the whole system",
     .usage = "[record|report] [OPTIONS] [[--] COMMAND [ARGUMENTS]]",
-    .description = "Counts until the command ends or Ctrl-C is pressed, and prints the totals on\n"
-                   "standard error. `stat record` also saves them, in perf.data or the file of its\n"
-                   "-o; `stat report` shows that file, or the one of its -i.\n\n"
-                   "  perch stat -r 5 -- ./my-program\n"
-                   "  perch stat -e cycles,instructions -p 1234\n"
-                   "  perch stat -a --per-core -I 1000 -x,",
+    .description =
+        "Counts until the command ends or Ctrl-C is pressed, and prints the totals on\n"
+        "standard error. `stat record` also saves them, in perf.data or the file of its\n"
+        "-o; `stat report` shows that file, or the one of its -i.\n\n"
+        "  perch stat -r 5 -- ./my-program\n"
+        "  perch stat -e cycles,instructions -p 1234\n"
+        "  perch stat -a --per-core -I 1000 -x,",
     .options = options,
     .values_size = sizeof(struct stat_values),
     .defaults = &(const struct stat_values){.repeat = 1,

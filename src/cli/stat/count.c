@@ -45,7 +45,8 @@ static struct error *on_start(void *context, const struct stat_counts *counts)
                       &display->topology);
     stat_display_start(display, values->config, counts,
                        values->target.per_thread && !values->target.pids && !values->target.tids);
-    return values->recording ? stat_saving_start(&counting->saving, values->recording, counts) : NULL;
+    return values->recording ? stat_saving_start(&counting->saving, values->recording, counts)
+                             : NULL;
 }
 
 static struct error *on_interval(void *context, const struct stat_counts *counts)
@@ -118,7 +119,8 @@ static struct error *run_all(struct counting *counting)
     const struct stat_values *values = counting->values;
     /* Intervals use the table too, so their runs cannot be averaged in it. */
     bool shows_each_run = !values->repeat || values->schedule.interval_ms;
-    for (unsigned done = 0; (!values->repeat || done < values->repeat) && !counting->stop_signal; done++) {
+    for (unsigned done = 0; (!values->repeat || done < values->repeat) && !counting->stop_signal;
+         done++) {
         TRY(run_once(counting));
         if (shows_each_run)
             TRY(show_result(counting));
@@ -159,7 +161,8 @@ static struct error *settle_target(struct stat_values *values, struct operands c
     if (aggregation != STAT_GLOBAL && aggregation != STAT_BY_THREAD && aggregation != STAT_BY_CPU &&
         !watches_cpus)
         return error_new("--per-%s needs -a or -C", stat_place_style(aggregation).title);
-    if (values->each_cgroup && (!watches_cpus || target->cgroups.count || !values->cgroup_of_copy.count))
+    if (values->each_cgroup &&
+        (!watches_cpus || target->cgroups.count || !values->cgroup_of_copy.count))
         return error_new("--for-each-cgroup needs names of cgroups and -a or -C, and excludes -G");
     return NULL;
 }

@@ -9,15 +9,17 @@
 static struct error *open_file(struct stat_display *display, const char *path)
 {
     const struct stat_values *values = display->values;
-    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (values->appends ? O_APPEND : O_TRUNC),
-                  0666);
+    int fd = open(
+        path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (values->appends ? O_APPEND : O_TRUNC),
+        0666);
     if (fd < 0)
         return error_system(errno, "%s: cannot create it", path);
     display->printer.fd = fd;
     display->printer.name = path;
     display->owns_fd = true;
     char date[64];
-    AUTO_FREE char *heading = text_format("# started on %s\n", ctime_r(&(time_t){time(NULL)}, date));
+    AUTO_FREE char *heading =
+        text_format("# started on %s\n", ctime_r(&(time_t){time(NULL)}, date));
     return values->style.is_json ? NULL : file_write(fd, path, heading, strlen(heading));
 }
 
@@ -73,7 +75,8 @@ void stat_display_start(struct stat_display *display, struct stat_config config,
 struct error *stat_display_interval(struct stat_display *display, const struct stat_counts *counts)
 {
     stat_table_add(&display->table, counts, true);
-    struct error *error = stat_print_interval(&display->printer, &display->table, counts->elapsed_ns);
+    struct error *error =
+        stat_print_interval(&display->printer, &display->table, counts->elapsed_ns);
     stat_table_clear(&display->table);
     return error;
 }

@@ -9,31 +9,31 @@ static bool watches_cpus(const struct target_options *target)
 
 static bool is_selected(const struct event_selection *selection, const char *name)
 {
-    struct event_attr wanted;
-    generic_event_parse(name, &wanted);
     VECTOR_FOR_EACH (event, &selection->events) {
-        if (event->attr.type == wanted.type && (uint32_t)event->attr.config == wanted.config)
+        if (event->tool ? text_equal(event->base_name, name) : generic_event_is(&event->attr, name))
             return true;
     }
     return false;
 }
 
-static struct error *add_operand(struct stat_values *values, const char *operand)
+static struct error *add_operand(struct stat_values *values, const char *operand, bool is_default)
 {
-    if (!operand || text_equal(operand, RATIO_ELAPSED))
+    /* As in perf, the elapsed time gets a line of its own only with -M. */
+    if (!operand || (is_default && text_equal(operand, RATIO_ELAPSED)))
         return NULL;
     if (text_equal(operand, RATIO_CLOCK))
         operand = watches_cpus(&values->target) ? "cpu-clock" : "task-clock";
-    return is_selected(&values->selection, operand) ? NULL
-                                                    : event_selection_add(&values->selection, operand);
+    return is_selected(&values->selection, operand)
+               ? NULL
+               : event_selection_add(&values->selection, operand);
 }
 
-static struct error *add_operands(struct stat_values *values)
+static struct error *add_operands(struct stat_values *values, bool is_default)
 {
     VECTOR_FOR_EACH (ratio, &values->ratios) {
-        TRY(add_operand(values, (*ratio)->numerator));
-        TRY(add_operand(values, (*ratio)->rival));
-        TRY(add_operand(values, (*ratio)->denominator));
+        TRY(add_operand(values, (*ratio)->numerator, is_default));
+        TRY(add_operand(values, (*ratio)->rival, is_default));
+        TRY(add_operand(values, (*ratio)->denominator, is_default));
     }
     return NULL;
 }
@@ -55,8 +55,9 @@ static struct error *prefer_pmu(struct event_selection *selection, const char *o
     AUTO_FREE char *core_name = text_format("cpu_%s", name);
     struct pmu_range pmus = event_catalog_pmus(&selection->catalog);
     VECTOR_FOR_EACH (pmu, &pmus) {
-        if (is_core_type ? pmu->is_core && (text_equal(pmu->name, name) || text_equal(pmu->name, core_name))
-                         : pmu_matches(pmu, name)) {
+        if (is_core_type
+                ? pmu->is_core && (text_equal(pmu->name, name) || text_equal(pmu->name, core_name))
+                : pmu_matches(pmu, name)) {
             event_selection_prefer_pmu(selection, pmu);
             return NULL;
         }
@@ -100,14 +101,14 @@ struct error *stat_choose_events(struct stat_values *values)
     bool has_choice = selection->events.count || values->ratios.count;
     if (values->counts_nothing)
         return has_choice ? error_new("--null counts nothing; leave out -e and -M") : NULL;
-    TRY(add_operands(values));
+    TRY(add_operands(values, false));
     TRY(prefer_pmus(values));
     values->first_optional = selection->events.count;
     if (!has_choice)
         TRY(add_defaults(values));
     for (size_t i = 0; i < values->detail && i < ARRAY_COUNT(details); i++)
         TRY(ratio_list_add(&values->ratios, details[i]));
-    TRY(add_operands(values));
+    TRY(add_operands(values, true));
 
     TRY(prefer_pmus(values));
     if (values->all_user || values->all_kernel)

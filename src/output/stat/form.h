@@ -7,7 +7,7 @@
 struct stat_style {
     const char *separator; /* for -x */
     bool is_json;
-    bool groups_digits;  /* in text, as the locale does */
+    bool groups_digits; /* in text, as the locale does */
     bool shows_only_ratios;
     bool omits_summary_label;
 };
@@ -16,8 +16,8 @@ struct stat_style {
 struct stat_page {
     const struct stat_style *style;
     enum stat_aggregation aggregation;
-    const char *time;    /* of an interval, in seconds; else NULL */
-    bool is_summary;     /* it follows intervals */
+    const char *time; /* of an interval, in seconds; else NULL */
+    bool is_summary;  /* it follows intervals */
     bool has_heading;
     size_t run_count;
     stat_row_list rows;

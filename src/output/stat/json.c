@@ -18,14 +18,16 @@ static void print_key(struct buffer *out, const char *key)
     buffer_text(out, " : ");
 }
 
-static PRINTF_LIKE(3) void print_string(struct buffer *out, const char *key, const char *format, ...)
+static PRINTF_LIKE(3) void print_string(struct buffer *out, const char *key, const char *format,
+                                        ...)
 {
     AUTO_FREE char *text = TEXT_FORMAT_ARGUMENTS(format);
     print_key(out, key);
     print_quoted(out, text);
 }
 
-static PRINTF_LIKE(3) void print_number(struct buffer *out, const char *key, const char *format, ...)
+static PRINTF_LIKE(3) void print_number(struct buffer *out, const char *key, const char *format,
+                                        ...)
 {
     AUTO_FREE char *text = TEXT_FORMAT_ARGUMENTS(format);
     print_key(out, key);
@@ -94,8 +96,8 @@ static void print_ratio_line(const struct stat_page *page, const struct stat_row
         if (isnan(values[i]))
             print_string(page->out, columns[i].title, "none");
         else
-            print_string(page->out, columns[i].title, "%.*f",
-                         stat_ratio_decimals(columns[i].ratio), values[i]);
+            print_string(page->out, columns[i].title, "%.*f", stat_ratio_decimals(columns[i].ratio),
+                         values[i]);
     }
     buffer_text(page->out, "}\n");
 }

@@ -129,11 +129,13 @@ struct error *stat_print_interval(struct stat_printer *printer, const struct sta
                                   uint64_t elapsed_ns)
 {
     CLEANUP(buffer_release) struct buffer out = {0};
-    AUTO_FREE char *time = text_format("%" PRIu64 ".%09" PRIu64, elapsed_ns / NANOSECONDS_PER_SECOND,
-                                       elapsed_ns % NANOSECONDS_PER_SECOND);
+    AUTO_FREE char *time =
+        text_format("%" PRIu64 ".%09" PRIu64, elapsed_ns / NANOSECONDS_PER_SECOND,
+                    elapsed_ns % NANOSECONDS_PER_SECOND);
     size_t number = printer->interval_count++;
     bool clears = printer->clears_screen && is_text(printer);
-    bool has_heading = is_text(printer) ? clears || number % INTERVALS_BETWEEN_HEADINGS == 0 : !number;
+    bool has_heading =
+        is_text(printer) ? clears || number % INTERVALS_BETWEEN_HEADINGS == 0 : !number;
     begin_printing(printer);
     buffer_text(&out, clears ? CLEAR_SCREEN : "");
     print_page(printer, table,
@@ -189,8 +191,9 @@ struct error *stat_print_result(struct stat_printer *printer, const struct stat_
             buffer_format(&out, " (%zu runs)", table->elapsed.count);
         buffer_text(&out, ":\n\n");
     }
-    print_page(printer, table,
-               (struct stat_page){.is_summary = is_summary, .has_heading = !is_summary, .out = &out});
+    print_page(
+        printer, table,
+        (struct stat_page){.is_summary = is_summary, .has_heading = !is_summary, .out = &out});
     if (is_text(printer)) {
         buffer_text(&out, table->lines.count ? "\n" : "");
         print_times(&table->elapsed, result, &out);

@@ -11,7 +11,8 @@ static struct error *print_round(void *text, const struct stat_replay *replay, b
     VECTOR_FOR_EACH (counter, &counts->counters) {
         VECTOR_FOR_EACH (site, &counter->sites) {
             struct stat_reading reading = stat_site_reading(counter, site, true);
-            buffer_format(text, "%3d %8d %15" PRIu64 " %15" PRIu64 " %15" PRIu64 " %15" PRIu64 " %s\n",
+            buffer_format(text,
+                          "%3d %8d %15" PRIu64 " %15" PRIu64 " %15" PRIu64 " %15" PRIu64 " %s\n",
                           site->cpu, counts->threads.items[site->thread].tid, reading.value,
                           reading.enabled, reading.running, counts->elapsed_ns, counter->name);
         }

@@ -1,5 +1,5 @@
-#include "base/number.h"
 #include "base/text.h"
+#include "base/number.h"
 #include "output/stat/form.h"
 
 enum {
@@ -77,7 +77,8 @@ static void print_row(const struct stat_page *page, const struct stat_row *row, 
     print_prefix(page, row);
     size_t start = out->size;
     print_count(page, row);
-    buffer_format(out, " %-*s %-*s", unit_width, row->counter->unit, NAME_WIDTH, row->counter->name);
+    buffer_format(out, " %-*s %-*s", unit_width, row->counter->unit, NAME_WIDTH,
+                  row->counter->name);
     if (has_cgroups)
         buffer_format(out, " %-*s", CGROUP_WIDTH, row->counter->cgroup ?: "");
     size_t ratio_start = out->size;

@@ -5,12 +5,9 @@
 
 static bool is_operand(const struct stat_line *line, const char *operand)
 {
-    const struct event_attr *attr = &line->counter.attr;
     if (text_equal(operand, RATIO_CLOCK))
         return is_operand(line, "cpu-clock") || is_operand(line, "task-clock");
-    struct event_attr wanted;
-    return !line->is_hidden && generic_event_parse(operand, &wanted) && attr->type == wanted.type &&
-           (uint32_t)attr->config == wanted.config;
+    return !line->is_hidden && generic_event_is(&line->counter.attr, operand);
 }
 
 /* A clock runs whatever it excludes, and is the same for every core type. */

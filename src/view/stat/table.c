@@ -26,9 +26,9 @@ double series_error_percent(const struct series *series)
 /* A PMU's instances are summed unless -A keeps everything apart; core types only on request. */
 static bool is_merged(const struct stat_table *table, const struct stat_counter *counter)
 {
-    return counter->pmu && (counter->is_on_core_pmu
-                                ? table->options.merges_core_types
-                                : table->options.config.aggregation != STAT_BY_CPU);
+    return counter->pmu &&
+           (counter->is_on_core_pmu ? table->options.merges_core_types
+                                    : table->options.config.aggregation != STAT_BY_CPU);
 }
 
 static const char *line_name(struct stat_table *table, const struct stat_counter *counter)

@@ -1,0 +1,186 @@
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+
+#include "base/file.h"
+#include "base/number.h"
+#include "cli/common_options.h"
+#include "cli/event_options.h"
+#include "cli/report_options.h"
+#include "cli/sampling_options.h"
+#include "cli/target_options.h"
+#include "linux/sysfs.h"
+#include "output/terminal.h"
+#include "output/top_text.h"
+
+enum { ROWS_WITHOUT_A_TERMINAL = 15 };
+
+struct top_values {
+    struct top_options top;
+    struct event_selection selection;
+    struct report_style style;
+    unsigned rows;
+    bool as_text;
+};
+
+/* As in perf, how to record stacks may be followed by how to show them: dwarf,4096,flat,1. */
+static struct error *set_call_graph(void *target, const char *argument)
+{
+    struct top_options *top = target;
+    size_t length = strcspn(argument, ",");
+    if (argument[length] && argument[length + 1] >= '1' && argument[length + 1] <= '9')
+        length += 1 + strcspn(argument + length + 1, ",");
+    AUTO_FREE char *mode = text_format("%.*s", (int)length, argument);
+    AUTO_FREE char *view = text_format("--call-graph=%s", argument + length);
+    TRY(call_graph_parse(mode, &top->recorder.sampling.call_graph));
+    struct options_result parsed;
+    return options_parse(report_view_options, &top->report, 2, (char *[]){"top", view, NULL}, true,
+                         &parsed);
+}
+
+static struct error *set_ring_sizes(void *target, const char *argument)
+{
+    return ring_sizes_parse(argument, target);
+}
+
+#define OPTIONS_OF struct top_values
+static const struct option_spec options[] = {
+    OPT_FLAG(0, "stdio", as_text, "print text"),
+    OPT_REAL('d', "delay", top.refresh_seconds, "SECONDS", "the time between frames (2)"),
+    OPT_UNSIGNED('E', "entries", rows, "N", "rows to show (a screenful)"),
+    OPT_FLAG('z', "zero", top.forgets, "show only the samples since the previous frame"),
+    OPT_FLAG('K', "hide_kernel_symbols", top.hides_kernel, "leave out samples in the kernel"),
+    OPT_FLAG('U', "hide_user_symbols", top.hides_user, "leave out samples in user space"),
+    OPT_GROUP(selection, event_options),
+    OPT_GROUP(top.recorder.target, target_option_table),
+    OPT_CALLBACK(0, "call-graph", top, "MODE[,VIEW]", set_call_graph,
+                 "record stacks (fp, dwarf[,SIZE] or lbr), and show them as report's -g does"),
+    OPT_GROUP(top.recorder.sampling, sampling_rate_options),
+    OPT_CALLBACK('m', "mmap-pages", top.recorder.ring_sizes, "N", set_ring_sizes,
+                 "each buffer of records: pages, or a size such as 8M"),
+    OPT_GROUP(top.report, report_view_options),
+    OPT_UNSIGNED(0, "max-stack", top.session.max_stack, "N", "ignore frames beyond this depth"),
+    OPT_GROUP(style, report_style_options),
+    OPT_TEXT(0, "comms", top.session.filter.comms, "LIST", "only these commands"),
+    OPT_TEXT(0, "dsos", top.session.filter.dsos, "LIST", "only these binaries"),
+    OPT_TEXT(0, "symbols", top.session.filter.symbols, "LIST", "only these symbols"),
+    OPT_GROUP(top.session, symbol_options),
+    {OPTION_GROUP, .group = verbosity_options},
+    {0},
+};
+
+struct screen {
+    const struct top_values *values;
+    const char *target;
+    bool reads_keys, has_changed_terminal;
+    struct termios original;
+};
+
+/* A job in the background must leave the terminal alone, or it would be stopped. */
+static void take_keyboard(struct screen *screen)
+{
+    bool is_terminal = tcgetattr(STDIN_FILENO, &screen->original) == 0;
+    screen->reads_keys = !is_terminal || tcgetpgrp(STDIN_FILENO) == getpgrp();
+    struct termios immediate = screen->original;
+    immediate.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
+    screen->has_changed_terminal =
+        is_terminal && screen->reads_keys && tcsetattr(STDIN_FILENO, TCSANOW, &immediate) == 0;
+}
+
+static void screen_release(struct screen *screen)
+{
+    if (screen->has_changed_terminal)
+        tcsetattr(STDIN_FILENO, TCSANOW, &screen->original);
+}
+
+static bool read_keys(void *context)
+{
+    struct screen *screen = context;
+    if (!screen->reads_keys || poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, 0) <= 0)
+        return true;
+    char keys[64] = "";
+    screen->reads_keys = read(STDIN_FILENO, keys, sizeof keys - 1) > 0;
+    return !strpbrk(keys, "qQ");
+}
+
+static struct error *draw(void *context, const struct top_frame *frame)
+{
+    const struct screen *screen = context;
+    struct winsize size;
+    bool is_terminal = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0;
+    bool fits_screen = is_terminal && size.ws_row > TOP_HEADING_LINES + 1 && !screen->values->rows;
+    struct report_style style = screen->values->style;
+    style.most_rows = fits_screen ? size.ws_row : screen->values->rows ?: ROWS_WITHOUT_A_TERMINAL;
+    CLEANUP(buffer_release) struct buffer text = {0};
+    buffer_text(&text, is_terminal ? CLEAR_SCREEN CUT_LONG_LINES : "");
+    TRY(top_text(&text, frame, screen->target, &style));
+    /* A row with a call graph takes many lines. */
+    for (size_t at = 0, lines = 1; fits_screen && at < text.size; at++) {
+        if (text.data[at] == '\n' && ++lines == size.ws_row)
+            text.size = at + 1;
+    }
+    buffer_text(&text, is_terminal ? WRAP_LONG_LINES : "");
+    return file_print(&text);
+}
+
+static char *describe_target(const struct kernel *kernel, const struct target_options *target)
+{
+    if (target->pids || target->tids)
+        return text_format("target_%s: %s", target->pids ? "pid" : "tid",
+                           target->pids ?: target->tids);
+    if (target->user)
+        return text_format("uid: %s", target->user);
+    if (target->cpus)
+        return text_format("all, CPU%s: %s", strpbrk(target->cpus, ",-") ? "s" : "", target->cpus);
+    AUTO_VECTOR cpu_list online = {0};
+    error_free(sysfs_online_cpus(kernel->sysfs, &online));
+    return text_format("all, %zu CPU%s", online.count, online.count == 1 ? "" : "s");
+}
+
+static struct error *run(struct invocation *invocation)
+{
+    struct top_values *values = invocation->values;
+    struct top_options top = values->top;
+    if (!(top.refresh_seconds > 0))
+        return error_new("-d takes a positive number of seconds");
+    struct kernel kernel = kernel_of_host();
+    CLEANUP(signals_release) struct signals signals = {0};
+    TRY(signals_catch(&signals));
+    top.recorder.signals = &signals;
+    top.recorder.before_attempt = sampling_show_attempt;
+    top.session.jobs = 1; /* the profiler should not crowd out what it watches */
+    top.session.objects.build_id_directory =
+        top.session.objects.build_id_directory ?: invocation->build_id_directory;
+    if (!top.report.sort && !top.report.fields && !top.recorder.sampling.branch_filter)
+        top.report.sort = "dso,sym";
+
+    AUTO_FREE char *target = describe_target(&kernel, &top.recorder.target);
+    CLEANUP(screen_release) struct screen screen = {values, target};
+    take_keyboard(&screen);
+    return top_run(&kernel, &top, &values->selection,
+                   (struct top_display){&screen, draw, read_keys});
+}
+
+static void release(void *target)
+{
+    struct top_values *values = target;
+    target_options_release(&values->top.recorder.target);
+    event_selection_release(&values->selection);
+    vector_release(&values->style.widths);
+}
+
+const struct command command_top = {
+    .name = "top",
+    .summary = "show where time is going right now",
+    .usage = "[OPTIONS]",
+    .description = "Samples the whole system, or some processes, and redraws a table of the\n"
+                   "busiest functions until q or Ctrl-C is pressed. Older samples fade.\n\n"
+                   "  perch top --stdio\n"
+                   "  perch top --stdio -p 1234 -g",
+    .options = options,
+    .values_size = sizeof(struct top_values),
+    .defaults =
+        &(const struct top_values){.top = {.report = REPORT_OPTIONS_DEFAULT, .refresh_seconds = 2}},
+    .run = run,
+    .release = release,
+};
