@@ -4,39 +4,33 @@
 #include "object/host.h"
 #include "object/private.h"
 
-static bool is_new(struct bundle *bundle, const char *name)
-{
-    size_t count = bundle->written.ids.count;
-    text_pool_intern(&bundle->written, name, NULL);
-    return bundle->written.ids.count > count;
-}
-
 static struct error *add_file(struct bundle *bundle, const char *name, struct span bytes)
 {
-    if (!bytes.size || !is_new(bundle, name))
+    if (!bytes.size || text_id_map_find(&bundle->files.ids, name))
         return NULL;
-    bundle->file_count++;
+    text_pool_intern(&bundle->files, name, NULL);
     return archive_write_member(bundle->output,
                                 &(struct archive_member){name, bytes, NULL, bundle->modified_at});
 }
 
-/* One ID may have been mapped under several paths, so its directory is named by the kind of file.
- */
-static struct error *add_cached(struct bundle *bundle, const struct build_id *id, const char *leaf,
-                                struct span bytes)
+/* An ID has one directory, named by the first path that had it. perf relies on those names. */
+static struct error *add_cached(struct bundle *bundle, const char *path, const struct build_id *id,
+                                const char *leaf, struct span bytes)
 {
     if (!bytes.size)
         return NULL;
-    AUTO_FREE char *entry = cache_entry_name("archived", id);
-    AUTO_FREE char *name = text_format(ARCHIVED_CACHE "/%s/%s", entry, leaf);
-    AUTO_FREE char *link_name = cache_link_name(id);
-    AUTO_FREE char *link = text_format(ARCHIVED_CACHE "/%s", link_name);
-    AUTO_FREE char *target = text_format(CACHE_LINK_TO_ROOT "%s", entry);
-    TRY(add_file(bundle, name, bytes));
-    if (!is_new(bundle, link))
-        return NULL;
-    return archive_write_member(bundle->output,
-                                &(struct archive_member){link, {0}, target, bundle->modified_at});
+    bool is_first;
+    char **entry = &cache_entry_map_insert(&bundle->entries, *id, &is_first)->value;
+    if (is_first) {
+        *entry = cache_entry_name(path, id);
+        AUTO_FREE char *link_name = cache_link_name(id);
+        AUTO_FREE char *link = text_format(ARCHIVED_CACHE "/%s", link_name);
+        AUTO_FREE char *target = text_format(CACHE_LINK_TO_ROOT "%s", *entry);
+        TRY(archive_write_member(bundle->output,
+                                 &(struct archive_member){link, {0}, target, bundle->modified_at}));
+    }
+    AUTO_FREE char *name = text_format(ARCHIVED_CACHE "/%s/%s", *entry, leaf);
+    return add_file(bundle, name, bytes);
 }
 
 static struct error *add_at_path(struct bundle *bundle, const char *path, struct span bytes)
@@ -50,7 +44,10 @@ static struct error *add_at_path(struct bundle *bundle, const char *path, struct
 static struct error *add_findable(struct bundle *bundle, const struct object *object,
                                   const char *leaf, const char *path, struct span bytes)
 {
-    return object->build_id.size ? add_cached(bundle, &object->build_id, leaf, bytes)
+    const char *name = text_equal(leaf, CACHED_KALLSYMS) ? KERNEL_NAME
+                       : object->kind == OBJECT_VDSO     ? object->path
+                                                         : path;
+    return object->build_id.size ? add_cached(bundle, name, &object->build_id, leaf, bytes)
                                  : add_at_path(bundle, path, bytes);
 }
 
@@ -65,7 +62,7 @@ static struct error *add_shared_debug_file(struct bundle *bundle, struct object 
     const char *path = cursor_text(&link);
     struct build_id id = build_id_from(cursor_take(&link, cursor_remaining(&link)));
     CLEANUP(elf_file_freep) struct elf_file *shared = object_open_related_file(object, &id, path);
-    return shared ? add_cached(bundle, &id, CACHED_DEBUG_FILE, shared->bytes) : NULL;
+    return shared ? add_cached(bundle, path, &id, CACHED_DEBUG_FILE, shared->bytes) : NULL;
 }
 
 static struct error *add_elf_files(struct bundle *bundle, struct object *object)
@@ -81,7 +78,7 @@ static struct error *add_elf_files(struct bundle *bundle, struct object *object)
     if (!debug || debug == binary)
         return NULL;
     if (debug->build_id.size)
-        return add_cached(bundle, &debug->build_id, CACHED_DEBUG_FILE, debug->bytes);
+        return add_cached(bundle, path, &debug->build_id, CACHED_DEBUG_FILE, debug->bytes);
     AUTO_FREE char *debug_path = text_format(DEBUG_ROOT "%s.debug", object->path);
     return add_at_path(bundle, debug_path, debug->bytes);
 }
@@ -100,5 +97,8 @@ struct error *bundle_add(struct bundle *bundle, struct object *object)
 
 void bundle_release(struct bundle *bundle)
 {
-    text_pool_release(&bundle->written);
+    HASH_MAP_FOR_EACH (entry, &bundle->entries)
+        free(entry->value);
+    cache_entry_map_release(&bundle->entries);
+    text_pool_release(&bundle->files);
 }

@@ -6,12 +6,14 @@
 #include "object/object.h"
 #include "perfdata/archive.h"
 
+DEFINE_HASH_MAP(cache_entry_map, struct build_id, char *, HASH_STRUCT, EQUAL_STRUCTS)
+
 /* Zero it, then set the first two members. */
 struct bundle {
     const struct output_file *output;
     int64_t modified_at;
-    struct text_pool written; /* the members' names */
-    size_t file_count;
+    struct text_pool files; /* the names of those written */
+    struct cache_entry_map entries;
 };
 
 /* Adds whichever of its binary, debug file, symbol list and JIT data can be found. */

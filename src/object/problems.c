@@ -41,6 +41,11 @@ const char *object_problem_text(struct object *object)
         return object->kind == OBJECT_VDSO
                    ? "only its entry points have names; install the kernel's debug package"
                    : "it is stripped; install its debug package, or pass --debuginfod";
+    if (object->kind == OBJECT_VDSO) {
+        AUTO_FREE char *name = search_name(object);
+        return store_format(object->store, "%s; pass --symfs DIR with a copy at DIR%s",
+                            object->search_detail, name);
+    }
     if (object->is_superseded)
         return "it was replaced during the recording; record with build IDs in the mappings";
     return store_format(object->store, "%s; " BRING_THE_FILE,

@@ -67,6 +67,7 @@ static struct error *choose_sources(struct object_store *store)
     }
     if (!options->symfs || options->build_id_directory)
         vector_push(&store->caches, cache_directory(options->build_id_directory));
+    object_store_update_build_ids(store);
     simpleperf_list_files(store);
     return options->debuginfod_urls ? debuginfod_new(options->debuginfod_urls, &store->debuginfod)
                                     : NULL;

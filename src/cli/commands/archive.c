@@ -88,7 +88,7 @@ static struct error *write_archive(struct session *session, const char *path)
     TRY(output_file_commit(&output));
     session_explain_problems(session);
     log_warning("wrote the recording and %zu files to %s; read it with perch report -i",
-                bundle.file_count, text_equal(path, "-") ? "standard output" : path);
+                bundle.files.ids.count, text_equal(path, "-") ? "standard output" : path);
     return NULL;
 }
 

@@ -1,7 +1,7 @@
 #include "object/symbol_table.h"
 
-#include "base/number.h"
 #include "base/buffer.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "object/demangle.h"
 #include "support/test.h"
