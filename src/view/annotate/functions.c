@@ -108,10 +108,14 @@ void hot_functions_collect(struct hot_functions *functions, const struct code_co
     vector_release(&collector.periods);
 }
 
+/* Without its parameters, a C++ name stands for every overload. */
 static bool has_name(const struct symbol *symbol, const char *name)
 {
-    return symbol &&
-           (text_equal(symbol_linkage_name(symbol), name) || text_equal(symbol_name(symbol), name));
+    if (!symbol)
+        return false;
+    const char *shown = symbol_name(symbol);
+    return text_equal(symbol_linkage_name(symbol), name) ||
+           (text_starts_with(shown, name) && (!shown[strlen(name)] || shown[strlen(name)] == '('));
 }
 
 static bool parse_address(const char *name, uint64_t *address)
