@@ -3,10 +3,12 @@
 import json
 import re
 import shutil
+import struct
 
 import pytest
 
 from harness.binaries import PID, Binary, assemble, branch, branch_event, dispatch_program
+from harness.naming import build_id, local_recording, map_kernel
 from harness.perfdata import KERNEL, Event
 from harness.programs import PROGRAMS, compile_program
 
@@ -194,7 +196,7 @@ def test_module_calls_are_named_from_relocations(perch, tmp_path):
     binary = assemble(source, tmp_path / "sample.ko", X86, "-r", "-fno-pic")
     base = 0xFFFFFFFFC0000000
     made = binary.recording()
-    made.mmap(-1, base, 4096, binary.path, build_id=binary.build_id, mode=KERNEL)
+    made.mmap(-1, base, 4096, binary.path, build_id=build_id(binary.path), mode=KERNEL)
     for name in "entry", "entry", "helper":
         made.sample(PID, base + binary[name], mode=KERNEL)
     made.write(tmp_path / "perf.data")
@@ -202,6 +204,57 @@ def test_module_calls_are_named_from_relocations(perch, tmp_path):
     calls = [(i["target_symbol"], i["target"]) for i in entry if i["kind"] == "call"]
     assert calls == [("printk", None), ("helper", hex(binary["helper"]))]
     assert any("<counter>" in i["text"] for i in helper)
+
+
+def test_the_kernel_comes_from_vmlinux_or_as_patched_from_kcore(perch, tmp_path):
+    text, slide = 0xFFFFFFFF81000000, 0x5E00000
+    flags = ["-static", f"-Wl,-Ttext={text:#x},--defsym=_text=_start"]
+    kernel = assemble(SOURCES / "x86.S", tmp_path / "image", X86, *flags)
+    made = local_recording(arch="x86_64")
+    map_kernel(made, text + slide, build_id(kernel.path))
+    made.sample(PID, kernel["leaf"] + slide, mode=KERNEL)
+    made.write(tmp_path / "perf.data")
+    assert "--vmlinux" in perch.refuses("annotate")
+    first = listings(perch, "--vmlinux", kernel.path)[0]["instructions"][0]
+    assert (first["address"], first["text"], first["samples"]) == (hex(kernel["leaf"]), "nop", 1)
+
+    copies = tmp_path / "saved" / "kcore_dir"
+    copies.mkdir(parents=True)
+    made.write(copies.parent / "data")
+    places = {"_text": text, "leaf": kernel["leaf"], "after": kernel["leaf"] + 2}
+    (copies / "kallsyms").write_text("".join(f"{a + slide:x} T {n}\n" for n, a in places.items()))
+    memory = bytes(kernel["leaf"] - text) + b"\xcc\xc3"
+    header = struct.pack("<16sHHIQQQIHHHHHH", b"\x7fELF\2\1\1", 4, 62, 1, 0, 64, 0, 0, 64, 56, 1, 0, 0, 0)
+    segment = struct.pack("<II6Q", 1, 7, 120, text + slide, 0, len(memory), len(memory), 1)
+    (copies / "kcore").write_bytes(header + segment + memory)
+    (patched,) = listings(perch, "-i", "saved")
+    assert [i["text"] for i in patched["instructions"]] == ["int3", "retq"]
+
+
+def test_jitdump_code(perch, tmp_path):
+    address, code = 0x7F0000000000, b"\xff\xc9\x75\xfc\xc3"
+    body = struct.pack("<II4Q", PID, PID, address, address, len(code), 1) + b"hot loop\0" + code
+    header = struct.pack("<6I2Q", 0x4A695444, 1, 40, 62, 0, PID, 0, 0)
+    dump = tmp_path / f"jit-{PID}.dump"
+    dump.write_bytes(header + struct.pack("<IIQ", 0, 16 + len(body), 5) + body)
+    made = local_recording(arch="x86_64")
+    made.mmap(PID, address + 0x10000, 0x1000, dump, time=1)
+    made.mmap(PID, address, 0x1000, "//anon", address, time=2)
+    made.sample(PID, address + 2, time=10)
+    made.write(tmp_path / "perf.data")
+    found = listings(perch, "hot loop")[0]["instructions"]
+    assert [(i["kind"], i["samples"], i["target_symbol"]) for i in found] == [
+        (None, 0, None),
+        ("jump", 1, "hot loop"),
+        ("return", 0, None),
+    ]
+
+
+def test_the_vdso(perch, can_record):
+    loop = "import time\nfor _ in range(2_000_000): time.monotonic()"
+    perch("record", "-e", "cpu-clock:u", "-F", "10000", "/usr/bin/python3", "-c", loop)
+    found = [i for listing in listings(perch, "-d", "[vdso]") for i in listing["instructions"]]
+    assert sum(i["samples"] for i in found) > 0 and any(i["kind"] == "return" for i in found)
 
 
 @pytest.mark.first_build_only

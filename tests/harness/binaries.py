@@ -1,11 +1,11 @@
 """What binutils say about a binary, and synthetic recordings of it."""
 
 import re
-import subprocess
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from harness.naming import build_id, tool
 from harness.perfdata import BRANCH_STACK, USUAL_FIELDS, Event, Recording
 from harness.programs import PROGRAMS, require_tool
 
@@ -19,8 +19,7 @@ class Binary:
     triple: str = "x86_64-linux-gnu"
 
     def tool(self, name, *arguments):
-        command = [require_tool(f"{self.triple}-{name}"), *arguments, self.path]
-        return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+        return tool(require_tool(f"{self.triple}-{name}"), *arguments, self.path)
 
     @cached_property
     def symbols(self):
@@ -28,10 +27,6 @@ class Binary:
         mask = ~1 if self.triple.startswith("arm") else ~0
         rows = (line.split() for line in self.tool("nm", "--defined-only").splitlines())
         return {name: int(address, 16) & mask for address, _, name in rows}
-
-    @cached_property
-    def build_id(self):
-        return bytes.fromhex(re.search(r"Build ID: (\w+)", self.tool("readelf", "-n"))[1])
 
     def __getitem__(self, name):
         return self.symbols[name]
@@ -42,7 +37,7 @@ class Binary:
         made.comm(PID, self.path.name, is_exec=True)
         segments = re.findall(r"LOAD +(\w+) (\w+) \w+ (\w+) \w+ R.E", self.tool("readelf", "-lW"))
         for offset, address, size in ([int(n, 16) for n in row] for row in segments):
-            made.mmap(PID, address + shift, size, self.path, offset, build_id=self.build_id)
+            made.mmap(PID, address + shift, size, self.path, offset, build_id=build_id(self.path))
         return made
 
     def write_samples(self, path, addresses):
@@ -62,7 +57,7 @@ def branch(source, target, *, mispredicted=False, cycles=0, saved_type=0):
 
 def assemble(source, output, triple, *flags):
     command = [require_tool(f"{triple}-gcc"), "-nostdlib", "-g", "-Wl,--build-id"]
-    subprocess.run([*command, source, "-o", output, *flags], check=True)
+    tool(*command, source, "-o", output, *flags)
     return Binary(output, triple)
 
 

@@ -7,7 +7,25 @@
 #include "base/percent.h"
 #include "base/spelling.h"
 #include "base/text.h"
+#include "object/elf_file.h"
 #include "unwind/function_bounds.h"
+
+/* Stubs without names or unwind data, such as a static program's, are listed by the section. */
+static bool find_stub_section(struct place place, struct code_function *function)
+{
+    static const char *const names[] = {".plt", ".iplt", ".plt.got", ".plt.sec"};
+    const struct elf_file *file =
+        object_kind(place.object) == OBJECT_FILE ? object_elf(place.object) : NULL;
+    for (size_t i = 0; file && i < ARRAY_COUNT(names); i++) {
+        const struct elf_section *section = elf_file_section(file, names[i]);
+        if (section && place.offset - section->header.sh_offset < section->bytes.size) {
+            function->start = section->header.sh_offset;
+            function->end = function->start + section->bytes.size;
+            return true;
+        }
+    }
+    return false;
+}
 
 bool code_function_at(struct place place, struct code_function *function)
 {
@@ -16,7 +34,8 @@ bool code_function_at(struct place place, struct code_function *function)
     const struct symbol *symbol = object_find_symbol(place.object, place.offset);
     *function = (struct code_function){place.object, .symbol = symbol};
     if (!symbol)
-        return object_find_function_bounds(place.object, place.offset, &function->start,
+        return find_stub_section(place, function) ||
+               object_find_function_bounds(place.object, place.offset, &function->start,
                                            &function->end);
     function->start = symbol->start;
     function->end = symbol->end;
