@@ -14,7 +14,8 @@ struct error *code_analysis_open(struct code_analysis *analysis,
     return command_open_session(invocation, &rest, &analysis->session);
 }
 
-struct error *code_analysis_count(struct code_analysis *analysis, struct code_counter_options options)
+struct error *code_analysis_count(struct code_analysis *analysis,
+                                  struct code_counter_options options)
 {
     struct session *session = analysis->session;
     options.jobs = session->options.jobs;

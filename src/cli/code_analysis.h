@@ -17,7 +17,8 @@ struct error *code_analysis_open(struct code_analysis *analysis,
                                  const struct session_options *options);
 
 /* The options' `jobs` and `locations` are taken from the session. */
-struct error *code_analysis_count(struct code_analysis *analysis, struct code_counter_options options);
+struct error *code_analysis_count(struct code_analysis *analysis,
+                                  struct code_counter_options options);
 
 /* Fails, saying how to record them, unless some branches were counted. */
 struct error *code_analysis_require_branches(const struct code_analysis *analysis);

@@ -21,7 +21,8 @@ static struct error *export_pgo(const struct invocation *invocation,
     options.objects.extra_file = values->binary;
     CLEANUP(code_analysis_release) struct code_analysis analysis = {0};
     TRY(code_analysis_open(&analysis, invocation, &options));
-    TRY(code_analysis_count(&analysis, (struct code_counter_options){.skips_hits = !format.takes_samples}));
+    TRY(code_analysis_count(&analysis,
+                            (struct code_counter_options){.skips_hits = !format.takes_samples}));
     if (!format.takes_samples)
         TRY(code_analysis_require_branches(&analysis));
 

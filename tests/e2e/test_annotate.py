@@ -224,7 +224,9 @@ def test_the_kernel_comes_from_vmlinux_or_as_patched_from_kcore(perch, tmp_path)
     places = {"_text": text, "leaf": kernel["leaf"], "after": kernel["leaf"] + 2}
     (copies / "kallsyms").write_text("".join(f"{a + slide:x} T {n}\n" for n, a in places.items()))
     memory = bytes(kernel["leaf"] - text) + b"\xcc\xc3"
-    header = struct.pack("<16sHHIQQQIHHHHHH", b"\x7fELF\2\1\1", 4, 62, 1, 0, 64, 0, 0, 64, 56, 1, 0, 0, 0)
+    header = struct.pack(
+        "<16sHHIQQQIHHHHHH", b"\x7fELF\2\1\1", 4, 62, 1, 0, 64, 0, 0, 64, 56, 1, 0, 0, 0
+    )
     segment = struct.pack("<II6Q", 1, 7, 120, text + slide, 0, len(memory), len(memory), 1)
     (copies / "kcore").write_bytes(header + segment + memory)
     (patched,) = listings(perch, "-i", "saved")

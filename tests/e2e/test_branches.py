@@ -172,3 +172,11 @@ def test_every_branch_of_a_real_recording_is_counted(perch, perf, name):
     assert sum(site["count"] for site in found) == len(taken)
     assert sum(site.get("mispredicted", 0) for site in found) == sum(e[2] == "M" for e in taken)
     assert found == sites(perch, "-i", path, "--jobs", 4)
+
+
+def test_script_and_report_filter_after_the_fact(perch, code, recorded):
+    entries = perch("script", "-F", "brstack", "--branch-filter", "ind_jmp").split()
+    assert [entry.split("/")[0] for entry in entries] == [hex(code["dispatch"] + SHIFT)] * 9
+    report = ["report", "--stdio", "-b", "-q", "--sort", "symbol_from,symbol_to"]
+    rows = [row.split() for row in perch(*report, "--branch-filter", "any_ret").splitlines() if row]
+    assert rows == [["100.00%", "[.]", "helper", "[.]", "_start"]]

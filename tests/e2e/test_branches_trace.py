@@ -72,7 +72,9 @@ def test_every_instruction_has_its_count(perch, trace):
     code = {address: item for address, item in items.items() if item["kind"] != "data"}
     assert {address: item["samples"] for address, item in code.items() if item["samples"]} == ran
     assert all(item["executions"] == ran[address] for address, item in code.items())
-    assert all(i["taken"] == taken[a] for a, i in code.items() if "taken" in i and i["kind"] == "jump")
+    assert all(
+        i["taken"] == taken[a] for a, i in code.items() if "taken" in i and i["kind"] == "jump"
+    )
     assert re.search(r"0\.00 +never :", analyse(perch, trace, "annotate", "_int_malloc"))
 
 
@@ -84,3 +86,10 @@ def test_bolt_export_has_the_programs_branches(perch, trace):
         for (kind, source, target), count in true_edges(trace).items()
         if kind != "syscall" and source < 2**32
     }
+
+
+def test_script_filters_traced_branches(perch, trace):
+    text = analyse(perch, trace, "script", "--itrace=b", "-F", "ip,addr", "--branch-filter=ind_jmp")
+    ends = (re.findall(r"\w+", line) for line in text.splitlines())
+    found = Counter(("ind_jmp", int(source, 16), int(target, 16)) for source, target in ends)
+    assert found == {edge: n for edge, n in true_edges(trace).items() if edge[0] == "ind_jmp"}

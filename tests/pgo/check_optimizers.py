@@ -38,7 +38,9 @@ class Traced:
 
     def bounds(self, function):
         symbols = run("aarch64-linux-gnu-nm", "-S", self.program)
-        start, size = (int(n, 16) for n in re.search(rf"(\w+) (\w+) . {function}\n", symbols).groups())
+        start, size = (
+            int(n, 16) for n in re.search(rf"(\w+) (\w+) . {function}\n", symbols).groups()
+        )
         return range(start, start + size)
 
     def truth(self, name):
@@ -55,7 +57,9 @@ class Traced:
         ran = Counter(int(row[1], 16) for row in self.truth("instructions.txt"))
         rows = (row for row in self.truth("branches.txt") if row[2] == "conditional_jump")
         taken = Counter(int(row[3], 16) for row in rows)
-        return {a - bounds.start: ran[a] - n for a, n in taken.items() if a in bounds and ran[a] > n}
+        return {
+            a - bounds.start: ran[a] - n for a, n in taken.items() if a in bounds and ran[a] > n
+        }
 
 
 def trace_workload(directory, *flags):
@@ -92,7 +96,9 @@ def assert_clang_uses(profile, traced, tmp_path):
 def test_create_llvm_prof(perch, tmp_path):
     # Debian's AutoFDO 0.19 garbles the names of inlined functions.
     traced = trace_workload(tmp_path / "traced", "-gno-inline-line-tables")
-    perch("export", *traced.input, "--format", "autofdo", "--binary", traced.program, "-o", "counts")
+    perch(
+        "export", *traced.input, "--format", "autofdo", "--binary", traced.program, "-o", "counts"
+    )
     tool = [require_tool("create_llvm_prof"), "--profiler=text", f"--binary={traced.program}"]
     run(*tool, "--profile=counts", "--out=profile", cwd=tmp_path)
     assert_clang_uses(tmp_path / "profile", traced, tmp_path)
