@@ -125,7 +125,7 @@ static size_t classify_batch(struct classifier *classifier, const struct keyed_i
                              size_t available)
 {
     const struct cell *cells[BLOB_BATCH_SIZE][LAYOUT_MOST_COLUMNS];
-    struct span tuples[BLOB_BATCH_SIZE];
+    struct span tuples[BLOB_BATCH_SIZE] = {0};
     uint32_t wanted[BLOB_BATCH_SIZE], ids[BLOB_BATCH_SIZE];
     size_t seen = 0, count = 0;
     for (; seen < available && count < BLOB_BATCH_SIZE; seen++) {
