@@ -9,7 +9,7 @@ enum debuginfod_file { DEBUGINFOD_DEBUG_FILE, DEBUGINFOD_BINARY };
 struct debuginfod;
 
 /* Loads the client library. Empty `urls` mean those in DEBUGINFOD_URLS. Call it before threads. */
-struct error *debuginfod_new(const char *urls, struct debuginfod **servers);
+struct error *debuginfod_new(const char *urls, struct debuginfod **result);
 void debuginfod_free(struct debuginfod *servers);
 DEFINE_CLEANUP(debuginfod)
 

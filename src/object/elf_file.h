@@ -37,10 +37,10 @@ struct elf_file {
 };
 
 /* A file compressed with xz, zstd or gzip, as kernel modules are, is unpacked. */
-struct error *elf_file_open(const char *path, struct elf_file **file);
+struct error *elf_file_open(const char *path, struct elf_file **result);
 
 /* `bytes` must outlive the file. */
-struct error *elf_file_open_memory(struct span bytes, const char *name, struct elf_file **file);
+struct error *elf_file_open_memory(struct span bytes, const char *name, struct elf_file **result);
 
 /* Takes the buffer's bytes, even on failure. */
 struct error *elf_file_adopt(struct buffer *bytes, const char *name, struct elf_file **file);

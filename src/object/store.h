@@ -19,7 +19,7 @@ struct object_store_options {
 
 /* Fails if an option names a file or directory that is not there. */
 struct error *object_store_new(const struct object_store_options *options,
-                               const struct recording *recording, struct object_store **store);
+                               const struct recording *recording, struct object_store **result);
 void object_store_free(struct object_store *store);
 
 /*

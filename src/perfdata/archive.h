@@ -19,7 +19,7 @@ struct archive;
 bool archive_has_magic(struct span bytes);
 
 /* `bytes` must outlive the archive. `path` is what it was opened as. */
-struct error *archive_open(struct span bytes, const char *path, struct archive **archive);
+struct error *archive_open(struct span bytes, const char *path, struct archive **result);
 void archive_free(struct archive *archive);
 
 const char *archive_path(const struct archive *archive);
