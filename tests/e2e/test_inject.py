@@ -1,12 +1,14 @@
 """inject, mostly on recordings that the tests build."""
 
 import os
+from pathlib import Path
 
 import pytest
 
 from harness import perfdata, recorded
+from harness.generated_trace import generated_trace
 from harness.perfdata import Event, Recording
-from harness.programs import compile_program
+from harness.programs import Program, compile_program, require_tool
 from harness.recorded import Recorded
 
 SHOW_ALL = ["script", "--show-task-events", "--show-mmap-events", "--ns"]
@@ -129,3 +131,60 @@ def test_another_machines_call_chains(perch, perf, cross, machine):
     assert frames(perch, *cache, *symfs, "-i", "out.data") == expected
     shown = perf(*cache, "script", *symfs, "--no-inline", "-F", "ip,sym", "-i", "out.data")
     assert shown.count(" main\n") == expected.count(" main\n") > 0
+
+
+def traced(tool, trace, *arguments):
+    symbols = ["--symfs", trace / "symfs", "-k", trace / "symfs/vmlinux"]
+    return sorted(
+        tool("script", "-F", "tid,period,ip,dso", "-G", *symbols, *arguments).splitlines()
+    )
+
+
+def inject_trace(perch, trace, *options):
+    files = ["-i", trace / "perf.data", "-o", "out.data"]
+    perch("--buildid-dir", trace / "buildid", "inject", *files, *options)
+    return perch.home / "out.data"
+
+
+@pytest.mark.parametrize(
+    "scenario, itrace", [("a64", "i500il8g"), ("smp", "i500il"), ("smp", "Zb")]
+)
+def test_trace_becomes_samples(perch, tmp_path_factory, scenario, itrace):
+    trace = generated_trace(tmp_path_factory, scenario)
+    outputs = [
+        inject_trace(perch, trace, f"--itrace={itrace}", "--jobs", jobs).read_bytes()
+        for jobs in (1, 3)
+    ]
+    assert outputs[0] == outputs[1]
+    assert not Recorded(perch.home / "out.data").of_type(recorded.AUXTRACE)
+    expected = traced(perch, trace, "-i", trace / "perf.data", f"--itrace={itrace}")
+    assert traced(perch, trace, "-i", "out.data") == expected and len(expected) > 100
+
+
+@pytest.mark.first_build_only
+@pytest.mark.parametrize(
+    "scenario, itrace", [("a64", "i500il"), ("smp", "i500il"), ("smp", "Zi500i")]
+)
+def test_perf_reads_the_samples(perch, perf, tmp_path_factory, scenario, itrace):
+    trace = generated_trace(tmp_path_factory, scenario)
+    output = inject_trace(perch, trace, f"--itrace={itrace}", "--strip")
+    assert traced(perf, trace, "-i", output) == traced(perch, trace, "-i", output)
+
+
+@pytest.mark.first_build_only
+def test_perf_decodes_a_copied_trace(perch, perf, tmp_path_factory):
+    trace = generated_trace(tmp_path_factory, "smp")
+    copy, original = inject_trace(perch, trace), trace / "perf.data"
+    assert Recorded(copy).records == Recorded(original).records
+    expected = traced(perf, trace, "--itrace=i500i", "-i", original)
+    assert traced(perf, trace, "--itrace=i500i", "-i", copy) == expected != []
+
+
+@pytest.mark.first_build_only
+def test_autofdo_reads_stripped_samples(perch, tmp_path, tmp_path_factory):
+    merger = Program(Path(require_tool("sample_merger")), tmp_path)
+    trace = generated_trace(tmp_path_factory, "a64")
+    output = inject_trace(perch, trace, "--itrace=i1000il", "--strip")
+    binary = trace / "symfs/bin/work64"
+    result = merger.run("--binary", binary, "--profile", output, "--output_file", "counts")
+    assert result.stderr == "" and int((tmp_path / "counts").read_text().split()[0]) > 100

@@ -8,7 +8,8 @@ import pytest
 
 from harness import recorded
 from harness.fake_kernel import BRANCH_TYPES, CONFIG, ETM_TYPE, FLAGS, READ_FORMAT, FakeMachine
-from harness.programs import SHARED, compile_program, require, require_tool
+from harness.generated_trace import generated_trace
+from harness.programs import compile_program, require_tool
 from harness.recorded import Recorded
 
 FILTERS = (
@@ -249,12 +250,8 @@ def replay_recording(machine, file, is_per_cpu):
 
 @pytest.mark.first_build_only
 @pytest.mark.parametrize("scenario", ["a64", "smp"])
-def test_replayed_trace_decodes_as_the_original(machine, perch, perf, tmp_path, scenario):
-    generator = require(SHARED / "tools/etm/make-etm-recording")
-    require_tool("qemu-aarch64")
-    require_tool("aarch64-linux-gnu-gcc")
-    original = tmp_path / scenario
-    subprocess.run([generator, scenario, original], check=True, capture_output=True)
+def test_replayed_trace_decodes_as_the_original(machine, perch, perf, tmp_path_factory, scenario):
+    original = generated_trace(tmp_path_factory, scenario)
     file = Recorded(original / "perf.data")
     machine.add_coresight()
     replay_recording(machine, file, scenario == "smp")

@@ -48,6 +48,9 @@ static void derive_events(struct rewritten_header *header, const event_list *inp
             event->attr.sample_type |= PERF_SAMPLE_IDENTIFIER;
         if (event->is_synthesized)
             fit_synthesized(&event->attr, first);
+        /* --strip is for AutoFDO, whose tools print a warning for each branch that has a type. */
+        if (event->is_synthesized && options->strips)
+            event->attr.branch_sample_type &= ~(uint64_t)PERF_SAMPLE_BRANCH_TYPE_SAVE;
         if (options->converts_callchains && (event->attr.sample_type & PERF_SAMPLE_STACK_USER))
             drop_stack_copies(&event->attr);
         if (!event->ids.count && (event->is_synthesized || header->adds_identifiers))

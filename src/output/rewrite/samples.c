@@ -26,6 +26,15 @@ static inline char *put_array(char *at, const void *items, size_t size)
     return size ? mempcpy(at, items, size) : at;
 }
 
+static char *put_untyped_branches(char *at, const struct branch_entry *branches, size_t count)
+{
+    for (const struct branch_entry *branch = branches; count--; branch++) {
+        at = put(put(at, branch->from), branch->to);
+        at = put(at, bits_extract(branch->flags, 0, BRANCH_ENTRY_TYPE_SHIFT));
+    }
+    return at;
+}
+
 void encode_synthesized_sample(struct buffer *out, const struct event *event,
                                const struct sample *sample)
 {
@@ -58,7 +67,9 @@ void encode_synthesized_sample(struct buffer *out, const struct event *event,
         at = put(at, branch_count);
         if (event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX)
             at = put(at, UINT64_MAX); /* no hardware index */
-        at = put_array(at, sample->branches, branches_size);
+        at = event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_TYPE_SAVE
+                 ? put_array(at, sample->branches, branches_size)
+                 : put_untyped_branches(at, sample->branches, branch_count);
     }
     struct perf_event_header header = {PERF_RECORD_SAMPLE, sample->cpu_mode,
                                        (uint16_t)(at - start)};
