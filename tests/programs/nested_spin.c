@@ -22,7 +22,7 @@ int main(int argc, char **argv)
     long milliseconds = argc > 1 ? strtol(argv[1], NULL, 10) : 30;
     puts("started");
     fflush(stdout);
-    while (clock() < milliseconds * (CLOCKS_PER_SEC / 1000))
+    for (clock_t end = clock() + milliseconds * (CLOCKS_PER_SEC / 1000); clock() < end;)
         outer();
     return 0;
 }
