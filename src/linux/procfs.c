@@ -14,20 +14,23 @@ static int compare_pids(const void *a, const void *b)
     return COMPARE(*(const int32_t *)a, *(const int32_t *)b);
 }
 
+void pid_list_sort(pid_list *pids)
+{
+    vector_sort(pids, compare_pids);
+}
+
 static void list_numbered(const char *path, pid_list *pids)
 {
     DIR *directory = opendir(path);
     if (!directory)
         return;
-    size_t first = pids->count;
     for (const struct dirent *entry; (entry = readdir(directory));) {
         uint64_t number;
         if (number_parse(entry->d_name, &number) && number <= INT32_MAX)
             vector_push(pids, (int32_t)number);
     }
     closedir(directory);
-    if (pids->count > first)
-        qsort(pids->items + first, pids->count - first, sizeof(int32_t), compare_pids);
+    pid_list_sort(pids);
 }
 
 void procfs_processes(const char *root, pid_list *pids)

@@ -5,7 +5,9 @@
 
 typedef VECTOR(int32_t) pid_list;
 
-/* Both append in rising order. */
+void pid_list_sort(pid_list *pids);
+
+/* Both add to the list and sort it. */
 void procfs_processes(const char *root, pid_list *pids);
 void procfs_threads(const char *root, int32_t pid, pid_list *tids);
 

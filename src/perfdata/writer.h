@@ -46,8 +46,3 @@ struct writer_totals {
 struct writer_totals writer_totals(const struct writer *writer);
 
 bool writer_is_pipe_format(const struct writer *writer);
-
-static inline struct error *writer_checkpoint(struct writer *writer)
-{
-    return NULL;
-}

@@ -134,7 +134,7 @@ def test_another_machines_call_chains(perch, perf, cross, machine):
 
 
 def traced(tool, trace, *arguments):
-    symbols = ["--symfs", trace / "symfs", "-k", trace / "symfs/vmlinux"]
+    symbols = ["--symfs", trace / "symfs"]
     return sorted(
         tool("script", "-F", "tid,period,ip,dso", "-G", *symbols, *arguments).splitlines()
     )

@@ -56,11 +56,6 @@ struct error *preamble_describe_events(const struct recorder *recorder, struct b
                            : NULL;
 }
 
-static int compare_pids(const void *a, const void *b)
-{
-    return COMPARE(*(const int32_t *)a, *(const int32_t *)b);
-}
-
 /* The target's own, and those that they have started since. */
 static void list_processes(const struct recorder *recorder, pid_list *pids)
 {
@@ -71,7 +66,7 @@ static void list_processes(const struct recorder *recorder, pid_list *pids)
     VECTOR_FOR_EACH (thread, &recorder->target.threads)
         vector_push(pids, thread->pid);
     used_files_list_processes(recorder->collector.files, pids);
-    vector_sort(pids, compare_pids);
+    pid_list_sort(pids);
 }
 
 static void describe_tasks(const struct recorder *recorder, const struct existing *existing)
