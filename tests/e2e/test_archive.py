@@ -86,7 +86,8 @@ def test_an_archive_can_be_unpacked_and_packed_again(perch, archived, tmp_path, 
 
 def test_an_unpacked_archive_serves_perf(perf, archived, tmp_path):
     tool("tar", "-xf", archived, "-C", tmp_path)
-    named = name_samples(perf, "perf.data")
+    kallsyms = f".debug/[kernel.kallsyms]/{bytes(range(20)).hex()}/kallsyms"
+    named = name_samples(perf, "perf.data", "--kallsyms", kallsyms)
     assert (named.symbols[0], named.symbols[2]) == ("main", "schedule")
 
 

@@ -1,5 +1,6 @@
 """Names for JIT code, and for processes in containers."""
 
+import re
 import shutil
 import struct
 import subprocess
@@ -83,7 +84,8 @@ def node(flag):
 def test_node_with_a_jitdump(perch, can_record, clock):
     perch("record", "-N", *clock, *node("--perf-prof"))
     assert hot_share(name_samples(perch, "perf.data")) > 0.3
-    assert "hot_function.js:4" in perch("report", "--stdio", "--sort", "srcline")
+    # Only the line is checked, because Node 20 sometimes logs freed memory as the file's name.
+    assert re.search(r"(?m)hotFunction.*:4 *$", perch("report", "--stdio", "-s", "sym,srcline"))
 
 
 @pytest.mark.first_build_only
