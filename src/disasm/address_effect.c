@@ -23,6 +23,13 @@ static struct address_effect literal(int64_t destination, uint64_t address, unsi
     return result;
 }
 
+static struct address_effect pc_plus(enum address_use use, int destination, int base, uint64_t pc)
+{
+    struct address_effect result = effect(use, destination, base, pc);
+    result.adds_pc = true;
+    return result;
+}
+
 static int field(uint32_t word, unsigned low, unsigned width)
 {
     return (int)bits_extract(word, low, width);
@@ -105,9 +112,9 @@ static struct address_effect a32_effect(uint32_t word, uint64_t pc, const char *
                       field(word, 23, 1) ? pc + distance : pc - distance);
     }
     if ((word & 0xffff0ff0) == 0xe08f0000) /* ADD Rd, PC, Rm */
-        return effect(ADDRESS_TAKEN, destination, field(word, 0, 4), pc);
+        return pc_plus(ADDRESS_TAKEN, destination, field(word, 0, 4), pc);
     if ((word & 0xffff0ff0) == 0xe79f0000) /* LDR Rt, [PC, Rm] */
-        return effect(ADDRESS_ACCESS, NO_REGISTER, field(word, 0, 4), pc);
+        return pc_plus(ADDRESS_ACCESS, NO_REGISTER, field(word, 0, 4), pc);
     if ((word & 0xffb00000) == 0xe3000000) /* MOVW, MOVT */
         return move_half(field(word, 22, 1), destination,
                          bits_extract(word, 16, 4) << 12 | bits_extract(word, 0, 12));
@@ -121,7 +128,7 @@ static struct address_effect t32_effect(struct span code, uint64_t pc, const cha
     if (code.size == 2) {
         int wide_register = field(word, 7, 1) << 3 | field(word, 0, 3);
         if ((word & 0xff78) == 0x4478) /* ADD Rd, PC */
-            return effect(ADDRESS_TAKEN, wide_register, wide_register, pc);
+            return pc_plus(ADDRESS_TAKEN, wide_register, wide_register, pc);
         if ((word & 0xf800) == 0xa000) /* ADR */
             return effect(ADDRESS_TAKEN, field(word, 8, 3), NO_REGISTER,
                           aligned_pc + 4 * bits_extract(word, 0, 8));

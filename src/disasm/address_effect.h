@@ -23,6 +23,7 @@ struct address_effect {
     enum address_use use;
     int8_t base, destination;
     uint8_t size;
+    bool adds_pc;       /* to a register, as 32-bit Arm's position-independent code does */
     uint32_t clobbered; /* the registers that it may change, by bit */
 };
 

@@ -51,7 +51,7 @@ struct disassembler {
 };
 
 struct error *disassembler_new(const struct disassembler_options *options,
-                               struct disassembler **result)
+                               struct disassembler **made)
 {
     struct llvm llvm;
     TRY(llvm_load(&llvm));
@@ -59,7 +59,7 @@ struct error *disassembler_new(const struct disassembler_options *options,
     disassembler->options = *options;
     disassembler->llvm = llvm;
     disassembler->workers = NEW_ARRAY(struct disassembler_worker, options->jobs);
-    *result = disassembler;
+    *made = disassembler;
     return NULL;
 }
 
@@ -197,12 +197,12 @@ static void spell_invalid(struct span code, struct disassembly *result)
         end += snprintf(end, sizeof ", 0x00", "%s 0x%02x", i ? "," : "", code.data[i]);
 }
 
-void disassembler_decode(struct disassembler *disassembler, unsigned number,
+void disassembler_decode(struct disassembler *disassembler, unsigned worker_number,
                          enum instruction_set isa, struct span code, uint64_t address,
                          struct disassembly *result)
 {
     const struct llvm *llvm = &disassembler->llvm;
-    struct disassembler_worker *worker = &disassembler->workers[number];
+    struct disassembler_worker *worker = &disassembler->workers[worker_number];
     if (UNLIKELY(!worker->has_tried[isa])) {
         worker->contexts[isa] = make_context(disassembler, isa);
         worker->has_tried[isa] = true;

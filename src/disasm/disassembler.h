@@ -28,7 +28,7 @@ struct disassembler;
 
 /* Takes about 20 ms. Without LLVM it fails, naming the package to install. */
 struct error *disassembler_new(const struct disassembler_options *options,
-                               struct disassembler **disassembler);
+                               struct disassembler **made);
 void disassembler_free(struct disassembler *disassembler);
 DEFINE_CLEANUP(disassembler)
 
@@ -37,6 +37,6 @@ DEFINE_CLEANUP(disassembler)
  * numbers may call this at once. T32 gets the conditions of an IT block if decoded in program
  * order.
  */
-void disassembler_decode(struct disassembler *disassembler, unsigned worker,
+void disassembler_decode(struct disassembler *disassembler, unsigned worker_number,
                          enum instruction_set isa, struct span code, uint64_t address,
                          struct disassembly *result);

@@ -36,6 +36,7 @@ struct function_code {
     struct object *object;
     uint64_t start, address; /* the offset and the address of its first byte */
     VECTOR(struct code_item) items;
+    bool adds_pc_to_literals; /* so that its literals may be distances that look like addresses */
 };
 
 /* Decodes the offsets from `start` up to `end`, or as many as there are. Texts go to the arena. */

@@ -15,7 +15,8 @@ struct analysis {
     struct function_code *code;
     bool swaps_data;
     uint32_t *join_of_item; /* 1 + the index in `joins` of the state at a branch target, or 0 */
-    VECTOR(struct registers_state) joins;
+    struct registers_state *joins;
+    uint32_t join_count;
     struct registers_state at_indirect_jumps; /* which are taken to lead to otherwise dead code */
     bool has_changed;
 };
@@ -95,7 +96,7 @@ static void run_pass(struct analysis *analysis)
         struct code_item *item = &code->items.items[i];
         bool is_filler = item->is_data || text_starts_with(item->text, "nop");
         if (analysis->join_of_item[i]) {
-            struct registers_state *joined = &analysis->joins.items[analysis->join_of_item[i] - 1];
+            struct registers_state *joined = &analysis->joins[analysis->join_of_item[i] - 1];
             join(analysis, joined, &state);
             state = *joined;
         } else if (follows_end && !is_filler) {
@@ -104,7 +105,7 @@ static void run_pass(struct analysis *analysis)
         follows_end = ends_flow(item) || (follows_end && is_filler && !state.is_reached);
         execute(analysis, item, &state);
         if (item->target_index != NO_INDEX && analysis->join_of_item[item->target_index])
-            join(analysis, &analysis->joins.items[analysis->join_of_item[item->target_index] - 1],
+            join(analysis, &analysis->joins[analysis->join_of_item[item->target_index] - 1],
                  &state);
         else if (item->instruction.kind == INSTRUCTION_INDIRECT_JUMP)
             join(analysis, &analysis->at_indirect_jumps, &state);
@@ -125,9 +126,9 @@ static void find_joins(struct analysis *analysis)
         if (!sets_registers || item->target_index == NO_INDEX ||
             analysis->join_of_item[item->target_index])
             continue;
-        vector_push(&analysis->joins, (struct registers_state){0});
-        analysis->join_of_item[item->target_index] = (uint32_t)analysis->joins.count;
+        analysis->join_of_item[item->target_index] = ++analysis->join_count;
     }
+    analysis->joins = NEW_ARRAY(struct registers_state, analysis->join_count);
 }
 
 static void make_direct(const struct function_code *code, struct code_item *item)
@@ -148,16 +149,17 @@ void references_resolve(struct function_code *code)
     unsigned passes = 0;
     do {
         if (++passes >= MOST_PASSES) {
-            VECTOR_FOR_EACH (joined, &analysis.joins)
-                *joined = (struct registers_state){.is_reached = true};
+            for (uint32_t i = 0; i < analysis.join_count; i++)
+                analysis.joins[i] = (struct registers_state){.is_reached = true};
             analysis.at_indirect_jumps = (struct registers_state){.is_reached = true};
         }
         analysis.has_changed = false;
         run_pass(&analysis);
     } while (analysis.has_changed);
-    vector_release(&analysis.joins);
+    free(analysis.joins);
 
     VECTOR_FOR_EACH (item, &code->items) {
+        code->adds_pc_to_literals |= item->effect.adds_pc;
         if (item->has_reference && item->effect.use == ADDRESS_BRANCH)
             make_direct(code, item);
     }

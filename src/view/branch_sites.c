@@ -46,9 +46,10 @@ static void add_edge(struct branch_sites *sites, const struct code_edge *edge, u
             sites->unknown_count += edge->tally.count;
         return;
     }
-    struct branch_site *site = sites->list.count ? vector_last(&sites->list) : NULL;
-    if (!site || site->kind != edge->kind || place_compare(site->place, edge->from))
-        site = vector_push(&sites->list, (struct branch_site){edge->from, .kind = edge->kind});
+    if (!sites->list.count || vector_last(&sites->list)->kind != edge->kind ||
+        place_compare(vector_last(&sites->list)->place, edge->from))
+        vector_push(&sites->list, (struct branch_site){edge->from, .kind = edge->kind});
+    struct branch_site *site = vector_last(&sites->list);
     branch_targets_add(&site->targets, edge);
     branch_tally_add(&site->tally, &edge->tally);
     branch_tally_add(&sites->total, &edge->tally);

@@ -24,6 +24,20 @@ static void builder_release(struct builder *builder)
     count_by_address_release(&builder->returns);
 }
 
+static struct error *add_segments(struct pgo_profile *profile, const struct elf_file *file)
+{
+    VECTOR_FOR_EACH (segment, &file->segments) {
+        if (segment->p_flags & PF_X)
+            vector_push(
+                &profile->segments,
+                (struct pgo_segment){segment->p_vaddr, segment->p_offset, segment->p_memsz});
+    }
+    if (!profile->segments.count)
+        return error_new("%s: has no executable segment; give a linked program or library",
+                         file->path);
+    return NULL;
+}
+
 static struct error *choose_named(struct builder *builder, const struct object_store *objects)
 {
     const struct elf_file *file = builder->file;
@@ -38,7 +52,7 @@ static struct error *choose_named(struct builder *builder, const struct object_s
             *vector_at_grown(&builder->is_chosen, object_index(object)) = true;
     }
     if (builder->is_chosen.count)
-        return NULL;
+        return add_segments(builder->profile, file);
     return error_new("%s: %s", file->path,
                      has_namesake ? "its build ID differs from the recorded one; give the binary "
                                     "that ran, or record this one"
@@ -72,11 +86,12 @@ static struct error *choose_busiest(struct builder *builder, const struct object
     builder->file = object_elf(best);
     if (!builder->file)
         return error_new("%s: was not found; give it with --binary", object_name(best));
+    builder->profile->name = builder->file->path;
     if (candidates > 1)
         log_warning("exporting %s, which has the most counts; choose another with --binary",
                     object_name(best));
     *vector_at_grown(&builder->is_chosen, object_index(best)) = true;
-    return NULL;
+    return add_segments(builder->profile, builder->file);
 }
 
 static uint64_t address_of(struct builder *builder, struct place place)
@@ -143,18 +158,9 @@ struct error *pgo_profile_new(const struct code_counts *counts, const struct obj
     if (binary)
         TRY(elf_file_open(binary, &named));
     CLEANUP(pgo_profile_freep) struct pgo_profile *profile = NEW(struct pgo_profile);
+    profile->name = binary;
     CLEANUP(builder_release) struct builder builder = {counts, named, .profile = profile};
-    TRY(binary ? choose_named(&builder, objects) : choose_busiest(&builder, objects));
-    profile->name = binary ?: builder.file->path;
-    VECTOR_FOR_EACH (segment, &builder.file->segments) {
-        if (segment->p_flags & PF_X)
-            vector_push(
-                &profile->segments,
-                (struct pgo_segment){segment->p_vaddr, segment->p_offset, segment->p_memsz});
-    }
-    if (!profile->segments.count)
-        return error_new("%s: has no executable segment; give a linked program or library",
-                         profile->name);
+    TRY(named ? choose_named(&builder, objects) : choose_busiest(&builder, objects));
     add_branches(&builder);
     add_ranges(&builder);
     add_samples(&builder);

@@ -37,7 +37,7 @@ struct pgo_profile {
 
 /* `binary` is a path, or NULL for the user-space binary that has the most counts. */
 struct error *pgo_profile_new(const struct code_counts *counts, const struct object_store *objects,
-                              const char *binary, struct pgo_profile **profile);
+                              const char *binary, struct pgo_profile **made);
 void pgo_profile_free(struct pgo_profile *profile);
 DEFINE_CLEANUP(pgo_profile)
 

@@ -74,8 +74,14 @@ DEFINE_HASH_MAP(index_by_place, struct place, size_t, hash_place, EQUAL_PLACES)
 struct collector {
     struct hot_functions *functions;
     struct index_by_place indexes;
+    size_t column_count;
     VECTOR(uint64_t) periods; /* by function, then column */
 };
+
+NEVER_NULL static uint64_t *period_of(struct collector *collector, size_t function, size_t column)
+{
+    return vector_at_grown(&collector->periods, function * collector->column_count + column);
+}
 
 static bool find_or_add(struct collector *collector, struct place place, size_t *index)
 {
@@ -95,13 +101,13 @@ static bool find_or_add(struct collector *collector, struct place place, size_t 
 
 static void set_shares(struct collector *collector, const struct code_counts *counts)
 {
-    size_t at = 0;
-    VECTOR_FOR_EACH (hot, &collector->functions->list) {
-        VECTOR_FOR_EACH (column, &counts->columns) {
-            double share =
-                percent_of(*vector_at_grown(&collector->periods, at++), column->total.period);
+    for (size_t i = 0; i < collector->functions->list.count; i++) {
+        struct hot_function *hot = &collector->functions->list.items[i];
+        for (size_t column = 0; column < collector->column_count; column++) {
+            double share = percent_of(*period_of(collector, i, column),
+                                      counts->columns.items[column].total.period);
             hot->share = MAX(hot->share, share);
-            if (column == counts->columns.items)
+            if (column == 0)
                 hot->first_share = share;
         }
     }
@@ -110,14 +116,13 @@ static void set_shares(struct collector *collector, const struct code_counts *co
 void hot_functions_collect(struct hot_functions *functions, const struct code_counts *counts,
                            const struct filter *scope)
 {
-    struct collector collector = {functions};
+    struct collector collector = {functions, .column_count = counts->columns.count};
     size_t index;
     VECTOR_FOR_EACH (hit, &counts->hits) {
         if (!filter_accepts_place(scope, hit->place.object, hit->place.offset))
             continue;
         if (find_or_add(&collector, hit->place, &index))
-            *vector_at_grown(&collector.periods, index * counts->columns.count + hit->column) +=
-                hit->weight.period;
+            *period_of(&collector, index, hit->column) += hit->weight.period;
         else
             functions->homeless_samples += hit->weight.samples;
     }

@@ -109,7 +109,7 @@ static void append_reference(struct buffer *out, const struct function_code *cod
     if (item->has_literal) {
         buffer_text(out, " = 0x");
         buffer_hex(out, item->literal, 0);
-        if (!data_map_has_fixed_addresses(map))
+        if (!data_map_has_fixed_addresses(map) || code->adds_pc_to_literals)
             return;
     }
     uint64_t address = item->has_literal ? item->literal : item->reference;

@@ -5,9 +5,7 @@
 static struct disassembler *open_disassembler(void)
 {
     struct disassembler *disassembler = NULL;
-    CLEANUP(error_freep)
-    struct error *error =
-        disassembler_new(&(struct disassembler_options){.jobs = 1}, &disassembler);
+    error_free(disassembler_new(&(struct disassembler_options){.jobs = 1}, &disassembler));
     return disassembler;
 }
 
