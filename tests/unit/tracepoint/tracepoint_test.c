@@ -1,0 +1,186 @@
+#include "support/test.h"
+#include "tracepoint/formats.h"
+
+enum { EVENT_ID = 7, DATA_SIZE = 72, NAME_AT = 32, DYNAMIC_WORD_AT = 40, DYNAMIC_AT = 64 };
+
+static const char fields[] =
+    "name: probe\nID: 7\nformat:\n"
+    "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n"
+    "\tfield:u8 tiny;\toffset:2;\tsize:1;\tsigned:0;\n"
+    "\tfield:int number;\toffset:4;\tsize:4;\tsigned:1;\n"
+    "\tfield:u64 wide;\toffset:8;\tsize:8;\tsigned:0;\n"
+    "\tfield:u32 items[4];\toffset:16;\tsize:16;\tsigned:0;\n"
+    "\tfield:char name[8];\toffset:32;\tsize:8;\tsigned:0;\n"
+    "\tfield:__data_loc char[] path;\toffset:40;\tsize:4;\tsigned:0;\n"
+    "\tfield:const char * text;\toffset:48;\tsize:8;\tsigned:0;\n\n";
+
+static void put_number(struct buffer *out, uint64_t value, size_t size, bool is_big_endian)
+{
+    for (size_t i = 0; i < size; i++)
+        buffer_char(out, (char)(value >> 8 * (is_big_endian ? size - 1 - i : i)));
+}
+
+static void put_file(struct buffer *out, const char *text, size_t size_bytes, bool is_big_endian)
+{
+    put_number(out, strlen(text), size_bytes, is_big_endian);
+    buffer_text(out, text);
+}
+
+static struct buffer make_tracing_data(const char *print_format, bool is_big_endian)
+{
+    CLEANUP(buffer_release) struct buffer format = {0};
+    struct buffer out = {0};
+    buffer_format(&format, "%sprint fmt: %s\n", fields, print_format);
+    buffer_format(&out, "\027\010\104tracing0.6");
+    buffer_append(&out, (char[]){0, is_big_endian, 8}, 3);
+    put_number(&out, 4096, 4, is_big_endian);
+    buffer_append(&out, "header_page", sizeof "header_page");
+    put_file(&out, "", 8, is_big_endian);
+    buffer_append(&out, "header_event", sizeof "header_event");
+    put_file(&out, "", 8, is_big_endian);
+    put_number(&out, 0, 4, is_big_endian);
+    put_number(&out, 1, 4, is_big_endian);
+    buffer_append(&out, "test", sizeof "test");
+    put_number(&out, 1, 4, is_big_endian);
+    put_file(&out, buffer_string(&format), 8, is_big_endian);
+    put_file(&out, "", 4, is_big_endian);
+    put_file(&out, "0x1000 : \"a constant\"\n", 4, is_big_endian);
+    return out;
+}
+
+static struct span span_of(const struct buffer *buffer)
+{
+    return (struct span){(const uint8_t *)buffer->data, buffer->size};
+}
+
+static struct tracepoints *open_format(const char *print_format, bool is_big_endian)
+{
+    CLEANUP(buffer_release) struct buffer data = make_tracing_data(print_format, is_big_endian);
+    struct tracepoints *tracepoints;
+    assert_ok(tracepoints_open(span_of(&data), &tracepoints));
+    return tracepoints;
+}
+
+static struct buffer make_data(uint64_t value, bool is_big_endian)
+{
+    struct buffer out = {0};
+    put_number(&out, EVENT_ID, 2, is_big_endian);
+    put_number(&out, value * 0x101, 2, is_big_endian);
+    put_number(&out, value, 4, is_big_endian);
+    put_number(&out, value, 8, is_big_endian);
+    for (uint64_t i = 0; i < 4; i++)
+        put_number(&out, value + i, 4, is_big_endian);
+    buffer_append(&out, "eight888", 8);
+    put_number(&out, 5 << 16 | DYNAMIC_AT, 4, is_big_endian);
+    put_number(&out, 0, 4, is_big_endian);
+    put_number(&out, 0x1000 + (value & 1), 8, is_big_endian);
+    put_number(&out, 0, 8, is_big_endian);
+    buffer_append(&out, "/tmp\0\0\0", 8);
+    assert_int_equal(out.size, DATA_SIZE);
+    return out;
+}
+
+static const char *name_even_addresses(void *context, uint64_t address, uint64_t *offset)
+{
+    *offset = address & 1 ? 0 : address & 0xf;
+    return address & 1 ? NULL : "function";
+}
+
+static const struct kernel_namer namer = {name_even_addresses};
+
+static void assert_agrees_with_library(const char *print_format, bool is_big_endian)
+{
+    CLEANUP(tracepoints_freep) struct tracepoints *all = open_format(print_format, is_big_endian);
+    const struct tracepoint *tracepoint = tracepoints_find(all, EVENT_ID);
+    assert_non_null(tracepoint->pieces);
+    uint64_t seed = 5;
+    for (unsigned i = 0; i < 200; i++) {
+        uint64_t value = i < 8 ? i : test_random(&seed) >> i % 64;
+        CLEANUP(buffer_release) struct buffer data = make_data(value, is_big_endian);
+        CLEANUP(buffer_release) struct buffer ours = {0};
+        CLEANUP(buffer_release) struct buffer theirs = {0};
+        tracepoint_print(tracepoint, span_of(&data), &namer, &ours);
+        library_print(tracepoint, NULL, span_of(&data), &namer, &theirs);
+        assert_string_equal(buffer_string(&ours), buffer_string(&theirs));
+    }
+}
+
+static void compiled_formats_agree_with_the_library(void **state)
+{
+    static const char *const formats[] = {
+        "\"%d %u %x %X %o 100%%\", REC->number, REC->number, REC->number, REC->number, REC->number",
+        "\"[%5d|%-5d|%05d|%.4u]\", REC->number, REC->number, REC->number, REC->tiny",
+        "\"%#x %#010llx %#o %hd %hhd\", REC->tiny, REC->wide, REC->tiny, REC->wide, REC->wide",
+        "\"%ld %llu %Lx %zu\", REC->wide, REC->wide, REC->wide, REC->wide",
+        "\"%s|%12s|%-6s|%.3s\", REC->name, REC->name, __get_str(path), REC->name",
+        "\"%p %ps %pS\", REC->wide, REC->wide, REC->wide",
+        "\"%u %u %d\", REC->items[0], REC->items[REC->tiny & 3], __get_dynamic_array_len(path)",
+        "\"%llu %llu\", (REC->wide >> 3 | 1) * 5 + ~REC->tiny, (u16)REC->wide / 3 - !REC->tiny",
+        "\"%s%c\", REC->tiny > 3 && REC->tiny != 9 ? \"big\" : REC->name, REC->tiny ? 65 : 66",
+        "\"%s\", __print_flags(REC->tiny, \"|\", { 1, \"A\" }, { 1 << 1, \"B\" }, { 0xc, \"CD\" })",
+        "\"%9s\\tend\", __print_symbolic(REC->tiny, { 0, \"zero\" }, { 5, \"five\" })",
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(formats); i++) {
+        assert_agrees_with_library(formats[i], false);
+        assert_agrees_with_library(formats[i], true);
+    }
+    /* The library reads this pointer in the host's byte order. */
+    assert_agrees_with_library("\"%s\", REC->text", HOST_IS_BIG_ENDIAN);
+}
+
+static void assert_prints(const char *print_format, const struct buffer *data, const char *expected)
+{
+    CLEANUP(tracepoints_freep) struct tracepoints *all = open_format(print_format, false);
+    CLEANUP(buffer_release) struct buffer text = {0};
+    tracepoint_print(tracepoints_find(all, EVENT_ID), span_of(data), NULL, &text);
+    assert_string_equal(buffer_string(&text), expected);
+}
+
+static void leaves_rare_formats_to_the_library(void **state)
+{
+    CLEANUP(buffer_release) struct buffer data = make_data(0x0100007f, false);
+    assert_prints("\"%pI4 %s\", REC->number, __print_hex(REC->name, 2)", &data, "127.0.0.1 65 69");
+}
+
+static void stays_within_the_data(void **state)
+{
+    CLEANUP(buffer_release) struct buffer data = make_data(1 << 20, false);
+    assert_prints("\"%u %u\", REC->items[REC->number], 5 / REC->tiny", &data, "0 0");
+    data.data[DYNAMIC_WORD_AT + 1] = 0x7f;
+    assert_prints("\"<%s>\", __get_str(path)", &data, "<>");
+    assert_prints("\"%pI4\", REC->number", &data, "[data is shorter than its format]");
+    data.size = NAME_AT;
+    assert_prints("\"%s\", REC->name", &data, "[data is shorter than its format]");
+}
+
+static void escapes_control_characters(void **state)
+{
+    CLEANUP(buffer_release) struct buffer data = make_data(0, false);
+    memcpy(data.data + NAME_AT, "a\033[m\tb", sizeof "a\033[m\tb");
+    assert_prints("\"%s\", REC->name", &data, "a\\x1b[m\tb");
+}
+
+static void prints_single_fields(void **state)
+{
+    CLEANUP(tracepoints_freep) struct tracepoints *all = open_format("\"\"", false);
+    CLEANUP(buffer_release) struct buffer data = make_data((uint64_t)-4, false);
+    CLEANUP(buffer_release) struct buffer text = {0};
+    const struct tracepoint *tracepoint = tracepoints_find(all, EVENT_ID);
+    assert_null(tracepoints_find(all, EVENT_ID + 1));
+    assert_int_equal(tracepoint_field_count(tracepoint), 7);
+    assert_string_equal(tracepoint_field_name(tracepoint, 1), "number");
+    tracepoint_print_field(tracepoint, 1, span_of(&data), &text);
+    assert_string_equal(buffer_string(&text), "-4");
+}
+
+static void refuses_every_truncation(void **state)
+{
+    CLEANUP(buffer_release) struct buffer data = make_tracing_data("\"%d\", REC->number", false);
+    struct tracepoints *tracepoints;
+    while (data.size--)
+        assert_fails_with(tracepoints_open(span_of(&data), &tracepoints), "damaged");
+}
+
+TEST_MAIN(TEST(compiled_formats_agree_with_the_library), TEST(leaves_rare_formats_to_the_library),
+          TEST(stays_within_the_data), TEST(escapes_control_characters), TEST(prints_single_fields),
+          TEST(refuses_every_truncation))
