@@ -7,7 +7,7 @@
 void size_text(struct buffer *out, uint64_t bytes)
 {
     const char *unit = "BKMG";
-    for (; bytes >= 1024 && unit[1]; unit++)
+    for (; bytes >= 2 * 1024 && unit[1]; unit++)
         bytes /= 1024;
     buffer_unsigned(out, bytes, 0);
     buffer_char(out, *unit);

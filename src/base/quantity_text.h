@@ -5,7 +5,7 @@
 
 #include "base/buffer.h"
 
-/* In the largest unit of which there is at least one, rounded down: "512B", "4K", "2M", "24G". */
+/* In the largest unit of which there are at least two, rounded down: "512B", "4K", "1024M". */
 void size_text(struct buffer *out, uint64_t bytes);
 
 /* A page's size, or "N/A" for 0. */

@@ -172,6 +172,7 @@ struct error *script_print(struct session *session, const struct script_options 
         .record = take_record,
         .write = write_standard_output,
     };
+    widen_standard_output();
     TRY(session_run(session, &sink));
     quality_explain(session, script.quality);
     return NULL;

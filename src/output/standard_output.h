@@ -6,3 +6,7 @@
 
 /* A sink's `write`. */
 struct error *write_standard_output(void *context, const struct buffer *text);
+
+/* If standard output is a pipe, makes it hold a whole batch, so that the reader wakes less often.
+ */
+void widen_standard_output(void);

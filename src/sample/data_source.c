@@ -35,7 +35,7 @@ void data_source_operation_text(struct buffer *out, uint64_t source)
 {
     static const char *const names[] = {"N/A", "LOAD", "STORE", "PFETCH", "EXEC"};
     uint64_t bits = bits_extract(source, OPERATION);
-    buffer_text(out, names[bits ? __builtin_ctzll(bits) : 0]);
+    buffer_text(out, bits ? names[__builtin_ctzll(bits)] : "No");
 }
 
 static void numbered_level_text(struct buffer *out, uint64_t source)

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 
-static uint64_t read_number(const struct event_data *data, uint64_t offset, uint32_t size)
+uint64_t event_data_number(const struct event_data *data, uint64_t offset, uint32_t size)
 {
     if (offset > data->bytes.size || size > data->bytes.size - offset)
         return 0;
@@ -23,7 +23,7 @@ static uint64_t read_number(const struct event_data *data, uint64_t offset, uint
 
 struct cursor event_data_dynamic(const struct event_data *data, uint32_t offset, bool is_relative)
 {
-    uint64_t word = read_number(data, offset, sizeof(uint32_t));
+    uint64_t word = event_data_number(data, offset, sizeof(uint32_t));
     uint64_t base = is_relative ? offset + sizeof(uint32_t) : 0;
     return cursor_within(data->bytes, base + bits_extract(word, 0, 16), word >> 16, data->swap);
 }
@@ -82,13 +82,13 @@ uint64_t expression_value(const struct expression *expression, const struct even
     const struct expression *left = expression->left, *right = expression->right;
     switch (expression->kind) {
     case EXPRESSION_FIELD:
-        return read_number(data, expression->offset, expression->size);
+        return event_data_number(data, expression->offset, expression->size);
     case EXPRESSION_ELEMENT:
-        return read_number(data,
-                           expression->offset + expression_value(left, data) * expression->size,
-                           expression->size);
+        return event_data_number(
+            data, expression->offset + expression_value(left, data) * expression->size,
+            expression->size);
     case EXPRESSION_DYNAMIC_SIZE:
-        return read_number(data, expression->offset, sizeof(uint32_t)) >> 16;
+        return event_data_number(data, expression->offset, sizeof(uint32_t)) >> 16;
     case EXPRESSION_OPERATION:
         return operate(expression->operation, expression_value(left, data),
                        expression_value(right, data));

@@ -17,6 +17,8 @@ enum expression_kind {
     EXPRESSION_KERNEL_STRING, /* the constant at the address `left` */
     EXPRESSION_FLAGS,         /* the `names` of the bits of `left`, with `text` between them */
     EXPRESSION_SYMBOL,        /* the one of `names` for `left` */
+    EXPRESSION_HEX,           /* `left` bytes of the characters `right`, with `text` between */
+    EXPRESSION_ARRAY,         /* `left` numbers of `size` bytes, from the characters `right` */
 };
 
 struct named_value {
@@ -55,6 +57,9 @@ struct event_data {
 };
 
 uint64_t expression_value(const struct expression *expression, const struct event_data *data);
+
+/* 0 unless `size` is that of an integer. */
+uint64_t event_data_number(const struct event_data *data, uint64_t offset, uint32_t size);
 
 /* The data of a __data_loc or __rel_loc field; the cursor has failed if it is not all there. */
 struct cursor event_data_dynamic(const struct event_data *data, uint32_t offset, bool is_relative);

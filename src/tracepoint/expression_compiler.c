@@ -171,6 +171,33 @@ static const struct expression *compile_field_text(const struct compiler *compil
     return field_expression(compiler->owner, (struct expression){EXPRESSION_CHARACTERS}, field);
 }
 
+static const struct expression *compile_list(const struct compiler *compiler,
+                                             struct expression form,
+                                             const struct tep_print_arg *array,
+                                             const struct tep_print_arg *count)
+{
+    struct tracepoints *owner = compiler->owner;
+    if (array && array->type == TEP_PRINT_FIELD)
+        form.right = field_expression(owner, (struct expression){EXPRESSION_CHARACTERS},
+                                      find_field(compiler, array->field.name));
+    else if (array && array->type == TEP_PRINT_DYNAMIC_ARRAY)
+        form.right = field_expression(owner, (struct expression){EXPRESSION_DYNAMIC_CHARACTERS},
+                                      array->dynarray.field);
+    form.left = expression_compile_number(compiler, count);
+    return form.left && form.right ? keep(owner, form) : NULL;
+}
+
+static const struct expression *compile_array(const struct compiler *compiler,
+                                              const struct tep_print_arg_int_array *array)
+{
+    const struct expression *size = expression_compile_number(compiler, array->el_size);
+    if (!size || !size->number || size->number > sizeof(uint64_t))
+        return NULL;
+    return compile_list(compiler,
+                        (struct expression){EXPRESSION_ARRAY, .size = (uint32_t)size->number},
+                        array->field, array->count);
+}
+
 const struct expression *expression_compile_text(const struct compiler *compiler,
                                                  const struct tep_print_arg *argument)
 {
@@ -185,6 +212,14 @@ const struct expression *expression_compile_text(const struct compiler *compiler
     case TEP_PRINT_STRING:
         return field_expression(compiler->owner, (struct expression){EXPRESSION_DYNAMIC_CHARACTERS},
                                 find_field(compiler, argument->string.string));
+    case TEP_PRINT_HEX:
+    case TEP_PRINT_HEX_STR: {
+        struct expression hex = {EXPRESSION_HEX,
+                                 .text = argument->type == TEP_PRINT_HEX ? " " : ""};
+        return compile_list(compiler, hex, argument->hex.field, argument->hex.size);
+    }
+    case TEP_PRINT_INT_ARRAY:
+        return compile_array(compiler, &argument->int_array);
     case TEP_PRINT_FLAGS:
         return compile_names(compiler,
                              (struct expression){EXPRESSION_FLAGS, .text = argument->flags.delim},

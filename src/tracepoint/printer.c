@@ -129,11 +129,46 @@ static void print_kernel_string(const struct printer *printer, uint64_t address)
         buffer_hex(printer->out, address, 0);
 }
 
-static void print_characters(struct buffer *out, struct cursor characters)
+/* The bytes of EXPRESSION_CHARACTERS or EXPRESSION_DYNAMIC_CHARACTERS. */
+static struct span bytes_of(const struct expression *field, const struct event_data *data)
 {
-    size_t size = cursor_remaining(&characters);
-    if (size)
-        buffer_append(out, characters.at, strnlen((const char *)characters.at, size));
+    /* An array without a size takes the rest of the data. */
+    uint64_t size = field->size ? field->size : data->bytes.size - field->offset;
+    struct cursor bytes = field->kind == EXPRESSION_CHARACTERS
+                              ? cursor_within(data->bytes, field->offset, size, false)
+                              : event_data_dynamic(data, field->offset, field->is_relative);
+    return cursor_take(&bytes, cursor_remaining(&bytes));
+}
+
+static void print_characters(struct buffer *out, struct span bytes)
+{
+    if (bytes.size)
+        buffer_append(out, bytes.data, strnlen((const char *)bytes.data, bytes.size));
+}
+
+static void print_hex(struct buffer *out, const struct expression *hex,
+                      const struct event_data *data)
+{
+    struct span bytes = bytes_of(hex->right, data);
+    uint64_t count = expression_value(hex->left, data);
+    for (size_t i = 0; i < MIN(count, bytes.size); i++) {
+        buffer_text(out, i ? hex->text : "");
+        buffer_hex(out, bytes.data[i] >> 4, 0);
+        buffer_hex(out, bytes.data[i] & 15, 0);
+    }
+}
+
+static void print_array(struct buffer *out, const struct expression *array,
+                        const struct event_data *data)
+{
+    struct event_data items = {bytes_of(array->right, data), data->swap};
+    uint64_t count = expression_value(array->left, data);
+    buffer_char(out, '{');
+    for (size_t i = 0; i < MIN(count, items.bytes.size / array->size); i++) {
+        buffer_text(out, i ? "," : "");
+        print_prefixed_hex(out, event_data_number(&items, i * array->size, array->size));
+    }
+    buffer_char(out, '}');
 }
 
 static void print_text(const struct printer *printer, const struct expression *text)
@@ -141,14 +176,15 @@ static void print_text(const struct printer *printer, const struct expression *t
     const struct event_data *data = &printer->data;
     struct buffer *out = printer->out;
     switch (text->kind) {
-    case EXPRESSION_CHARACTERS: {
-        /* An array without a size takes the rest of the data. */
-        uint64_t size = text->size ? text->size : data->bytes.size - text->offset;
-        print_characters(out, cursor_within(data->bytes, text->offset, size, false));
-        break;
-    }
+    case EXPRESSION_CHARACTERS:
     case EXPRESSION_DYNAMIC_CHARACTERS:
-        print_characters(out, event_data_dynamic(data, text->offset, text->is_relative));
+        print_characters(out, bytes_of(text, data));
+        break;
+    case EXPRESSION_HEX:
+        print_hex(out, text, data);
+        break;
+    case EXPRESSION_ARRAY:
+        print_array(out, text, data);
         break;
     case EXPRESSION_KERNEL_STRING:
         print_kernel_string(printer, expression_value(text->left, data));

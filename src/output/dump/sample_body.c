@@ -129,7 +129,7 @@ static void put_counters(struct buffer *out, uint64_t format, const struct sampl
     }
 }
 
-/* The copy follows the word that gives its size; an empty one has no place worth stating. */
+/* The offset is that of the word before the copy, which gives its size. */
 static void put_stack_copy(struct buffer *out, const struct sample *sample)
 {
     struct span stack = sample->details->user_stack;

@@ -11,7 +11,7 @@ static void spell_flags(struct buffer *scratch, const struct branch_entry *entry
 {
     struct branch_info info = branch_entry_info(entry);
     size_t start = scratch->size;
-    buffer_text(scratch, info.predicted ? "/P" : info.mispredicted ? "/M" : "/-");
+    buffer_text(scratch, info.predicted ? "/P" : info.mispredicted || info.not_taken ? "/M" : "/-");
     buffer_text(scratch, info.not_taken ? "N" : "");
     buffer_text(scratch, info.in_transaction ? "/X" : "/-");
     buffer_text(scratch, info.aborted ? "/A/" : "/-/");

@@ -191,6 +191,15 @@ static bool has_traced_events(const struct recording *recording)
     return recording->features[FEATURE_AUXTRACE].data;
 }
 
+/* A trace of single threads says which CPU ran them, but by default perf's lines do not. */
+static bool traces_single_threads(const struct recording *recording)
+{
+    VECTOR_FOR_EACH (event, &recording->events)
+        if (!(*event)->is_synthesized && (*event)->attr.sample_type & PERF_SAMPLE_CPU)
+            return false;
+    return recording->features[FEATURE_AUXTRACE].data;
+}
+
 static bool has_tracepoint_call_chains(const struct recording *recording)
 {
     VECTOR_FOR_EACH (event, &recording->events)
@@ -210,6 +219,8 @@ struct error *field_request_settle(const struct field_request *request,
         if (i == CLASS_TRACEPOINT && !asked->is_given && shows_call_chains &&
             has_tracepoint_call_chains(recording))
             fields |= PLACE_DEFAULTS;
+        if (traces_single_threads(recording))
+            fields &= ~FIELD_CPU;
         fields = (fields & ~asked->removed) | asked->added;
         fields |= fields & FIELD_BINARY_OFFSET ? FIELD_BINARY : 0;
         settled[i] = fields & ~(i == CLASS_TRACEPOINT ? 0 : FIELD_TRACE);

@@ -92,7 +92,8 @@ static void assert_agrees_with_library(const char *print_format, bool is_big_end
 {
     CLEANUP(tracepoints_freep) struct tracepoints *all = open_format(print_format, is_big_endian);
     const struct tracepoint *tracepoint = tracepoints_find(all, EVENT_ID);
-    assert_non_null(tracepoint->pieces);
+    if (!tracepoint->pieces)
+        fail_msg("not compiled: %s", print_format);
     uint64_t seed = 5;
     for (unsigned i = 0; i < 200; i++) {
         uint64_t value = i < 8 ? i : test_random(&seed) >> i % 64;
@@ -114,10 +115,11 @@ static void compiled_formats_agree_with_the_library(void **state)
         "\"%ld %llu %Lx %zu\", REC->wide, REC->wide, REC->wide, REC->wide",
         "\"%s|%12s|%-6s|%.3s\", REC->name, REC->name, __get_str(path), REC->name",
         "\"%p %ps %pS\", REC->wide, REC->wide, REC->wide",
-        "\"%u %u %d\", REC->items[0], REC->items[REC->tiny & 3], __get_dynamic_array_len(path)",
+        "\"%u %u %d\", REC->items[0], REC->items[3], __get_dynamic_array_len(path)",
         "\"%llu %llu\", (REC->wide >> 3 | 1) * 5 + ~REC->tiny, (u16)REC->wide / 3 - !REC->tiny",
         "\"%s%c\", REC->tiny > 3 && REC->tiny != 9 ? \"big\" : REC->name, REC->tiny ? 65 : 66",
         "\"%s\", __print_flags(REC->tiny, \"|\", { 1, \"A\" }, { 1 << 1, \"B\" }, { 0xc, \"CD\" })",
+        "\"%s %s\", __print_hex(REC->name, 3), __print_hex_str(__get_dynamic_array(path), 4)",
         "\"%9s\\tend\", __print_symbolic(REC->tiny, { 0, \"zero\" }, { 5, \"five\" })",
     };
     for (size_t i = 0; i < ARRAY_COUNT(formats); i++) {
@@ -146,6 +148,9 @@ static void stays_within_the_data(void **state)
 {
     CLEANUP(buffer_release) struct buffer data = make_data(1 << 20, false);
     assert_prints("\"%u %u\", REC->items[REC->number], 5 / REC->tiny", &data, "0 0");
+    assert_prints("\"%s\", __print_hex(__get_dynamic_array(path), REC->number)", &data,
+                  "2f 74 6d 70 00");
+    assert_prints("\"%s\", __print_array(REC->items, 2, 4)", &data, "{0x100000,0x100001}");
     data.data[DYNAMIC_WORD_AT + 1] = 0x7f;
     assert_prints("\"<%s>\", __get_str(path)", &data, "<>");
     assert_prints("\"%pI4\", REC->number", &data, "[data is shorter than its format]");
