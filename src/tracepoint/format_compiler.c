@@ -12,7 +12,7 @@ static const char *read_literal(const char *at, struct buffer *literal)
         char character = *at;
         if ((character == '%' || character == '\\') && at[1]) {
             at++;
-            character = *at == 'n' ? '\n' : *at == 't' ? '\t' : *at;
+            character = (char)(*at == 'n' ? '\n' : *at == 't' ? '\t' : *at);
         }
         buffer_char(literal, character);
     }

@@ -32,7 +32,7 @@ static struct buffer make_tracing_data(const char *print_format, bool is_big_end
     struct buffer out = {0};
     buffer_format(&format, "%sprint fmt: %s\n", fields, print_format);
     buffer_format(&out, "\027\010\104tracing0.6");
-    buffer_append(&out, (char[]){0, is_big_endian, 8}, 3);
+    buffer_append(&out, (uint8_t[]){0, is_big_endian, 8}, 3);
     put_number(&out, 4096, 4, is_big_endian);
     buffer_append(&out, "header_page", sizeof "header_page");
     put_file(&out, "", 8, is_big_endian);
@@ -117,7 +117,7 @@ static void compiled_formats_agree_with_the_library(void **state)
         "\"%p %ps %pS\", REC->wide, REC->wide, REC->wide",
         "\"%u %u %d\", REC->items[0], REC->items[3], __get_dynamic_array_len(path)",
         "\"%llu %llu\", (REC->wide >> 3 | 1) * 5 + ~REC->tiny, (u16)REC->wide / 3 - !REC->tiny",
-        "\"%s%c\", REC->tiny > 3 && REC->tiny != 9 ? \"big\" : REC->name, REC->tiny ? 65 : 66",
+        "\"%s%c\", (REC->tiny > 3 && REC->tiny != 9) ? \"big\" : REC->name, REC->tiny ? 65 : 66",
         "\"%s\", __print_flags(REC->tiny, \"|\", { 1, \"A\" }, { 1 << 1, \"B\" }, { 0xc, \"CD\" })",
         "\"%s %s\", __print_hex(REC->name, 3), __print_hex_str(__get_dynamic_array(path), 4)",
         "\"%9s\\tend\", __print_symbolic(REC->tiny, { 0, \"zero\" }, { 5, \"five\" })",
