@@ -117,7 +117,7 @@ static void compiled_formats_agree_with_the_library(void **state)
         "\"%p %ps %pS\", REC->wide, REC->wide, REC->wide",
         "\"%u %u %d\", REC->items[0], REC->items[3], __get_dynamic_array_len(path)",
         "\"%llu %llu\", (REC->wide >> 3 | 1) * 5 + ~REC->tiny, (u16)REC->wide / 3 - !REC->tiny",
-        "\"%s%c\", (REC->tiny > 3 && REC->tiny != 9) ? \"big\" : REC->name, REC->tiny ? 65 : 66",
+        "\"%s%d\", (REC->tiny > 3 && REC->tiny != 9) ? \"big\" : REC->name, REC->tiny ? 65 : 66",
         "\"%s\", __print_flags(REC->tiny, \"|\", { 1, \"A\" }, { 1 << 1, \"B\" }, { 0xc, \"CD\" })",
         "\"%s %s\", __print_hex(REC->name, 3), __print_hex_str(__get_dynamic_array(path), 4)",
         "\"%9s\\tend\", __print_symbolic(REC->tiny, { 0, \"zero\" }, { 5, \"five\" })",
@@ -138,6 +138,13 @@ static void assert_prints(const char *print_format, const struct buffer *data, c
     assert_string_equal(buffer_string(&text), expected);
 }
 
+/* Older libraries lack %c, and spell arrays in another way. */
+static void prints_characters_and_arrays(void **state)
+{
+    CLEANUP(buffer_release) struct buffer data = make_data('A', false);
+    assert_prints("\"%c %s\", REC->tiny, __print_array(REC->items, 2, 4)", &data, "A {0x41,0x42}");
+}
+
 static void leaves_rare_formats_to_the_library(void **state)
 {
     CLEANUP(buffer_release) struct buffer data = make_data(0x0100007f, false);
@@ -150,7 +157,6 @@ static void stays_within_the_data(void **state)
     assert_prints("\"%u %u\", REC->items[REC->number], 5 / REC->tiny", &data, "0 0");
     assert_prints("\"%s\", __print_hex(__get_dynamic_array(path), REC->number)", &data,
                   "2f 74 6d 70 00");
-    assert_prints("\"%s\", __print_array(REC->items, 2, 4)", &data, "{0x100000,0x100001}");
     data.data[DYNAMIC_WORD_AT + 1] = 0x7f;
     assert_prints("\"<%s>\", __get_str(path)", &data, "<>");
     assert_prints("\"%pI4\", REC->number", &data, "[data is shorter than its format]");
@@ -187,5 +193,6 @@ static void refuses_every_truncation(void **state)
 }
 
 TEST_MAIN(TEST(compiled_formats_agree_with_the_library), TEST(leaves_rare_formats_to_the_library),
-          TEST(stays_within_the_data), TEST(escapes_control_characters), TEST(prints_single_fields),
+          TEST(prints_characters_and_arrays), TEST(stays_within_the_data),
+          TEST(escapes_control_characters), TEST(prints_single_fields),
           TEST(refuses_every_truncation))
