@@ -91,6 +91,18 @@ def test_an_unpacked_archive_serves_perf(perf, archived, tmp_path):
     assert (named.symbols[0], named.symbols[2]) == ("main", "schedule")
 
 
+def test_what_dwz_moved_out_is_archived(perch, program, tmp_path):
+    shared = program.with_name("shared.debug")
+    tool(require_tool("dwz"), "-m", shared, program, shutil.copy(program, f"{program}2"))
+    in_main(program).write(tmp_path / "perf.data")
+    identity = build_id(shared).hex()
+    perch("archive")
+    shutil.rmtree(program.parent)
+    result = perch.run("script", "-v", "-F", "ip,sym,srcline", "-i", "perf.data.tar")
+    assert "named_functions.c:" in result.stdout
+    assert f"{identity[2:]}/debug" in result.stderr
+
+
 def test_a_directory_recording_is_archived(perch, program, tmp_path):
     recording = in_main(program)
     (tmp_path / "threads").mkdir()
