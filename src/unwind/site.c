@@ -8,7 +8,7 @@
 #include "unwind/tables.h"
 
 enum {
-    LONGEST_CALL = 8,
+    
     ENTRY_CODE_SIZE = 96,  /* of the assembly at a program's or the dynamic loader's entry point */
     LONGEST_PROLOGUE = 16, /* in instructions, from saving the frame record to pointing at it */
 };
@@ -40,22 +40,12 @@ static struct spot spot_of(struct site_key key)
 
 static void find_call(const struct spot *spot, struct site *site)
 {
-    bool is_x86 = spot->isa == ISA_X86_64 || spot->isa == ISA_X86_32;
-    site->call = object_code(spot->object, spot->inside).size ? CALL_ABSENT : CALL_UNSEEN;
-    for (unsigned size = 2; size <= LONGEST_CALL && size <= spot->offset; size += is_x86 ? 1 : 2) {
-        uint64_t start = spot->offset - size;
-        struct span code = object_code(spot->object, start);
-        struct instruction found = instruction_classify(spot->isa, code, start);
-        if (found.size == size && found.kind == INSTRUCTION_INDIRECT_CALL)
-            site->call = CALL_INDIRECT;
-        /* On x86, the tail of one instruction can look like another; a call has a real target. */
-        if (found.size == size && found.kind == INSTRUCTION_CALL &&
-            object_code(spot->object, found.target).size) {
-            site->call = CALL_DIRECT;
-            site->callee = found.target;
-            return;
-        }
-    }
+    struct instruction call = object_call_before(spot->object, spot->isa, spot->offset);
+    site->callee = call.target;
+    if (call.size)
+        site->call = call.kind == INSTRUCTION_CALL ? CALL_DIRECT : CALL_INDIRECT;
+    else
+        site->call = object_code(spot->object, spot->inside).size ? CALL_ABSENT : CALL_UNSEEN;
 }
 
 static bool starts_function(const struct spot *spot)

@@ -228,7 +228,7 @@ def test_recorded_stacks_cross_signals_the_vdso_and_stubs(perch, can_record, tmp
     stacks = [stack for stack in stacks_of(perch, "perf.data") if set(stack) & set(CALLS)]
     assert_whole(stacks)
     for function in ("on_signal", "read_clock", "use_library", "compare"):
-        assert any(function in stack[1:] and "main" in stack for stack in stacks)
+        assert any(function in stack[1:] and "main" in stack for stack in stacks), function
 
 
 def test_recordings_from_other_architectures(perch, cross):

@@ -86,8 +86,8 @@ FUNCTION unsigned tail_call(unsigned value)
 
 FUNCTION void use_library(void)
 {
-    sink = (unsigned)strlen(text);
-    NO_TAIL_CALL();
+    for (int i = 0; i < 20; i++)
+        sink = (unsigned)strlen(text);
 }
 
 FUNCTION void read_clock(void)
