@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench import recordings
-from bench.harness import ROOT, WORKLOADS, Bench, Case, Unavailable, run
+from bench.harness import ROOT, WORKLOADS, Bench, Case, Command, Unavailable, run
 
 COPIES = 100
 
@@ -21,7 +21,7 @@ def rust(bench: Bench) -> Path:
 def link_large_program(path: Path) -> None:
     """Links one compiled unit many times over, which takes seconds rather than an hour."""
     unit, main = path.with_name("large-unit.o"), path.with_name("large-main.o")
-    compiler = ["g++", "-O2", "-g", "-fno-gnu-unique", "-c", WORKLOADS / "large_unit.cc"]
+    compiler: Command = ["g++", "-O2", "-g", "-fno-gnu-unique", "-c", WORKLOADS / "large_unit.cc"]
     run([*compiler, "-o", unit])
     run([*compiler, "-DMAIN", "-o", main])
     # With local symbols and no section groups, the linker keeps every copy.

@@ -8,9 +8,10 @@
 #include "unwind/tables.h"
 
 enum {
-    
-    ENTRY_CODE_SIZE = 96,  /* of the assembly at a program's or the dynamic loader's entry point */
-    LONGEST_PROLOGUE = 16, /* in instructions, from saving the frame record to pointing at it */
+
+    ENTRY_CODE_SIZE = 96, /* of the assembly at a program's or the dynamic loader's entry point */
+    NAMELESS_LEAF_SIZE = 512, /* this near to a call's target, code is taken to be that function */
+    LONGEST_PROLOGUE = 16,    /* in instructions, from saving the frame record to pointing at it */
 };
 
 /* A key with its instruction set settled and no Thumb bit. */
@@ -222,10 +223,13 @@ bool site_surely_calls(const struct site *caller, const struct site *callee)
     struct object *object = callee->key.object;
     if (caller->call != CALL_DIRECT || caller->key.object != object)
         return false;
-    const struct symbol *symbol = object_find_symbol(object, spot_of(callee->key).inside);
+    uint64_t start = caller->callee, inside = spot_of(callee->key).inside, end = inside + 1;
+    const struct symbol *symbol = object_find_symbol(object, inside);
+    if (symbol ? symbol->start != start
+               : inside - start >= NAMELESS_LEAF_SIZE || object_has_frame_entry(object, start))
+        return false;
     /* A recursive call that has returned leaves the same traces as one that has not. */
-    return symbol && symbol->start == caller->callee &&
-           (caller->key.offset <= symbol->start || caller->key.offset > symbol->end);
+    return caller->key.offset <= start || caller->key.offset > (symbol ? symbol->end : end);
 }
 
 bool site_calls_another(const struct site *caller, const struct site *callee)
@@ -233,11 +237,14 @@ bool site_calls_another(const struct site *caller, const struct site *callee)
     struct object *object = caller->key.object;
     if (caller->call != CALL_DIRECT || object_is_stub(object, caller->callee))
         return false;
-    if (object != callee->key.object)
-        return true;
+    uint64_t start, end;
+    if (object_has_frame_entry(object, caller->callee) &&
+        object_find_function_bounds(object, caller->callee, &start, &end))
+        return object != callee->key.object || spot_of(callee->key).inside - start >= end - start;
+    /* Otherwise it may have been a tail call, of which language runtimes make many. */
     const struct symbol *called = object_find_symbol(object, caller->callee);
-    return called ? called != object_find_symbol(object, spot_of(callee->key).inside)
-                  : object_has_frame_entry(object, caller->callee);
+    return called && object == callee->key.object && !callee->key.is_return_address &&
+           called != object_find_symbol(object, callee->key.offset);
 }
 
 bool site_keeps_frame_pointer(const struct site *site)

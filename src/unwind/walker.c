@@ -238,8 +238,12 @@ static enum stack_end step_by_guess(struct walk *walk, struct step *step)
         step->lost = ~step->found;
         return STACK_END_UNCHECKED;
     }
-    return was_on_chain && step->cut_off & essential ? STACK_END_COPY_TOO_SMALL
-                                                     : reason_for_stopping(walk);
+    if (was_on_chain && step->cut_off & essential)
+        return STACK_END_COPY_TOO_SMALL;
+    /* A chain of frame records ends with a zero. */
+    unsigned fp = walk->state.layout->frame_pointer;
+    bool is_last = !walk->state.values[fp] || (step->found & BIT(fp) && !step->values[fp]);
+    return was_on_chain && is_last ? STACK_END_COMPLETE : reason_for_stopping(walk);
 }
 
 static inline void take_step(struct walk *walk, const struct step *step)

@@ -5,19 +5,28 @@ import os
 import random
 import re
 import shutil
-import subprocess
+
 
 import pytest
 
-from harness.perfdata import CALLCHAIN, CONTEXT_USER, USUAL_FIELDS, Event, Recording
-from harness.programs import PROGRAMS, require_tool
-from harness.stacks import PID, functions_of, map_binary, output_of
+from harness.naming import build_id, tool
+from harness.perfdata import (
+    CALLCHAIN,
+    CONTEXT_KERNEL,
+    CONTEXT_USER,
+    KERNEL,
+    USUAL_FIELDS,
+    Event,
+    Recording,
+)
+from harness.programs import PROGRAMS, compile_program, require_tool
+from harness.stacks import PID, functions_of, map_binary
 
 BASE = 0x10000000
 
 
-def run(directory, tool, *arguments, **options):
-    subprocess.run([require_tool(tool), *arguments], cwd=directory, check=True, **options)
+def run(directory, name, *arguments):
+    tool(require_tool(name), *arguments, cwd=directory)
 
 
 def build_inlines(directory, compiler, *flags):
@@ -50,7 +59,10 @@ def comparable(frames):
 
 
 def by_perch(perch, binary, addresses, *options):
-    data = record_addresses(binary, addresses)
+    return chains_in(perch, record_addresses(binary, addresses), *options)
+
+
+def chains_in(perch, data, *options):
     fields = ["-F", "ip,sym,srcline", "--full-source-path", "--no-demangle"]
     samples = perch("script", "-i", data, *fields, *options).split("\n\n")[:-1]
     frame = re.compile(r"^\t *\w+ (.*)(?:\n  (.*?)(?::(\d+))?(?: \(inlined\))?$)?", re.M)
@@ -68,7 +80,7 @@ def by_llvm(binary, addresses):
         "-e",
         binary,
     ]
-    text = output_of(*command, input="".join(f"{address:#x}\n" for address in addresses))
+    text = tool(*command, input="".join(f"{address:#x}\n" for address in addresses))
     return [
         comparable(
             (f["FunctionName"], f["FileName"], f["Line"]) for f in json.loads(line)["Symbol"]
@@ -128,9 +140,9 @@ def share_with_dwz(*options):
     return package
 
 
-def gather(tool):
+def gather(packer):
     def package(directory):
-        run(directory, tool, "-e", "program", "-o", "program.dwp")
+        run(directory, packer, "-e", "program", "-o", "program.dwp")
         for path in directory.glob("*.dwo"):
             path.unlink()
 
@@ -164,6 +176,19 @@ def test_packaging_changes_nothing(perch, tmp_path, name):
     assert by_perch(perch, binary, addresses, "--jobs", "4") == expected
 
 
+@pytest.mark.parametrize("compiler", ["x86_64-linux-gnu-gcc", "s390x-linux-gnu-gcc"])
+def test_a_kernel_modules_debug_sections_are_relocated(perch, tmp_path, compiler):
+    flags = ["-O2", "-g", "-gz", "-r", "-fno-reorder-functions", "-Wl,--build-id"]
+    module = compile_program("inlines.c", tmp_path / "sample.ko", *flags, compiler=compiler)
+    addresses, base = addresses_in(module), 0xFFFFFFFFC0000000
+    recording = Recording([Event(fields=USUAL_FIELDS | CALLCHAIN)])
+    recording.mmap(-1, base, 4096, module, build_id=build_id(module), mode=KERNEL)
+    for address in addresses:
+        recording.sample(PID, base + address, mode=KERNEL, chain=[CONTEXT_KERNEL, base + address])
+    data = recording.write(tmp_path / "perf.data")
+    assert chains_in(perch, data) == expected_of(module, addresses)
+
+
 def test_a_missing_split_file_leaves_the_lines_and_is_reported(perch, tmp_path):
     binary = build_inlines(tmp_path, "gcc", "-gsplit-dwarf")
     shutil.copy(tmp_path / "a.dwo", tmp_path / "b.dwo")
@@ -193,7 +218,7 @@ def test_damaged_debug_and_unwind_sections_are_survived(perch, tmp_path):
     binary = build_inlines(tmp_path, "clang")
     good, addresses = binary.read_bytes(), addresses_in(binary)[::7]
     sections = re.findall(
-        r"\.(?:debug_|eh_frame)\w* +\w+ +\w+ (\w+) (\w+)", output_of("readelf", "-SW", binary)
+        r"\.(?:debug_|eh_frame)\w* +\w+ +\w+ (\w+) (\w+)", tool("readelf", "-SW", binary)
     )
     recording = Recording([Event(fields=USUAL_FIELDS | CALLCHAIN)])
     chance = random.Random(1)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import pytest
 
+from harness.naming import tool
 from harness.perfdata import BRANCH_STACK, CALLCHAIN, CONTEXT_USER, USUAL_FIELDS, Event, Recording
-from harness.programs import SHARED, compile_program, require, require_tool
+from harness.programs import PROGRAMS, SHARED, compile_program, require, require_tool
 from harness.stacks import (
     PID,
     REGS_USER,
@@ -15,7 +16,6 @@ from harness.stacks import (
     RegisterRecording,
     functions_of,
     map_binary,
-    output_of,
     stacks_of,
 )
 
@@ -220,7 +220,7 @@ def test_a_chain_that_ends_early_is_noticed(perch, snapshots, functions, reason)
 
 @pytest.mark.parametrize("flags", [(), ("-m32",), ("-fuse-ld=lld",)], ids=["64", "32", "lld"])
 def test_recorded_stacks_cross_signals_the_vdso_and_stubs(perch, can_record, tmp_path, flags):
-    if flags and output_of("uname", "-m") != "x86_64\n":
+    if flags and tool("uname", "-m") != "x86_64\n":
         pytest.skip("needs an x86-64 host")
     program = compile_program("call_graph.c", tmp_path / "program", "-O2", *flags)
     options = ["-e", "cpu-clock", "-c", "200000", "--call-graph", "dwarf,16384"]
@@ -231,8 +231,19 @@ def test_recorded_stacks_cross_signals_the_vdso_and_stubs(perch, can_record, tmp
         assert any(function in stack[1:] and "main" in stack for stack in stacks), function
 
 
+@pytest.mark.first_build_only
+def test_go_with_and_without_its_debug_frame(perch, can_record, tmp_path):
+    go = [require_tool("go"), "build", "-o", tmp_path / "program"]
+    for flags in [], ["-ldflags=-w"]:
+        subprocess.run([*go, *flags, PROGRAMS / "inlines.go"], check=True)
+        perch("record", "-e", "cpu-clock", "--call-graph", "dwarf", "-o", "perf.data", "./program")
+        stacks = stacks_of(perch, "perf.data")
+        found = [tuple(stack[:3]) for stack in stacks if stack[:1] == ["main.outer"]]
+        assert found.count(("main.outer", "main.main", "runtime.main")) > 0.9 * len(found)
+
+
 def test_recordings_from_other_architectures(perch, cross):
-    grades = output_of(require(SHARED / "tools" / "check-stacks"), perch.path, cross)
+    grades = tool(require(SHARED / "tools" / "check-stacks"), perch.path, cross)
     # The kernel walked the frame-pointer chains; these are perf's counts of right ones.
     by_perf = {
         "arm64 64": 736,

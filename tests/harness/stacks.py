@@ -1,9 +1,9 @@
 """Synthetic recordings of real binaries, and reading stacks back from `script`."""
 
 import re
-import subprocess
 from dataclasses import dataclass
 
+from harness.naming import build_id, functions, tool
 from harness.perfdata import Recording
 
 REGS_USER, STACK_USER = 1 << 12, 1 << 13
@@ -28,25 +28,17 @@ class RegisterRecording(Recording):
         return self.words([self.stack_size]) + copy.ljust(self.stack_size) + self.words([len(copy)])
 
 
-def output_of(*command, **options):
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, **options).stdout
-
-
 def map_binary(recording, path, base=0):
     """Maps its code at `base` plus its own addresses."""
     pattern = r"LOAD +(\w+) (\w+) \w+ (\w+) \w+ R.E"
-    headers = output_of("readelf", "-lnW", path)
-    build_id = bytes.fromhex(re.search(r"Build ID: (\w+)", headers)[1])
-    for fields in re.findall(pattern, headers):
+    for fields in re.findall(pattern, tool("readelf", "-lW", path)):
         offset, address, size = (int(field, 16) for field in fields)
-        recording.mmap(PID, base + address, size, path, offset, build_id=build_id)
+        recording.mmap(PID, base + address, size, path, offset, build_id=build_id(path))
 
 
 def functions_of(path):
     """Each function's addresses, by name."""
-    pattern = r"^ *\d+: (\w+) +(\w+) FUNC .* (\S+)$"
-    found = re.findall(pattern, output_of("readelf", "-sW", path), re.M)
-    return {name: range(int(at, 16), int(at, 16) + int(size, 0)) for at, size, name in found}
+    return {name: range(at, at + size) for name, (at, size) in functions(path).items()}
 
 
 def stacks_of(program, data, *options):

@@ -9,9 +9,8 @@ volatile unsigned sink;
 /* Long enough to overlap live code once --gc-sections has moved its debug entries to address 0. */
 unsigned never_called(unsigned value)
 {
-#define TEN_TIMES(code) code code code code code code code code code code
-    TEN_TIMES(TEN_TIMES(value = middle(value);))
-    return value;
+    __asm__ volatile(".skip 8192");
+    return middle(value);
 }
 #endif
 
