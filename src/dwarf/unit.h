@@ -77,6 +77,7 @@ static inline bool entry_has(const struct entry *entry, enum attribute attribute
 /* 0 if it is absent. */
 static inline uint64_t entry_number(const struct entry *entry, enum attribute attribute)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.UndefReturn): its bit vouches for it */
     return entry_has(entry, attribute) ? entry->values[attribute].number : 0;
 }
 

@@ -138,7 +138,7 @@ static enum stack_end judge_chain(struct stack_builder *builder, const struct sa
         ending = ending_at(builder, &sample->frames[--count]);
     if (ending == ENDING_ROOT)
         return STACK_END_COMPLETE;
-    if (count + 1 >= (sample->event->attr.sample_max_stack ?: USUAL_CHAIN_LIMIT))
+    if (count + 1 >= (size_t)(sample->event->attr.sample_max_stack ?: USUAL_CHAIN_LIMIT))
         return STACK_END_TOO_DEEP;
     if (sample->frame_count == builder->session->options.max_stack)
         return STACK_END_UNCHECKED;
