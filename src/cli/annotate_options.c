@@ -1,12 +1,7 @@
 #include "cli/annotate_options.h"
 
+#include "cli/code_options.h"
 #include "cli/color_option.h"
-
-static struct error *add_text(void *target, const char *argument)
-{
-    vector_push((text_list *)target, text_copy(argument));
-    return NULL;
-}
 
 static struct error *show_samples(void *target, const char *argument)
 {
@@ -41,14 +36,6 @@ static struct error *set_percent_type(void *target, const char *argument)
                      argument);
 }
 
-static struct error *set_syntax(void *target, const char *argument)
-{
-    *(bool *)target = text_equal(argument, "intel");
-    return *(bool *)target || text_equal(argument, "att")
-               ? NULL
-               : error_new("'%s' is neither att nor intel", argument);
-}
-
 static struct error *set_color(void *target, const char *argument)
 {
     struct annotate_style *style = target;
@@ -66,13 +53,10 @@ const struct option_spec annotate_style_options[] = {
     OPT_FLAG('l', "print-line", text.summarizes_lines, "list the hottest source lines first"),
     OPT_FLAG('P', "full-paths", text.shows_full_paths, "show source files with their directories"),
     OPT_FLAG(0, "asm-raw", text.shows_bytes, "show each instruction's encoding"),
-    OPT_CALLBACK('M', "disassembler-style", intel_syntax, "STYLE", set_syntax,
-                 "for x86: att (default) or intel"),
-    OPT_CALLBACK(0, "source-dir", sources.directories, "DIR", add_text,
-                 "look for source files here too; may be repeated"),
-    OPT_CALLBACK(0, "source-map", sources.remappings, "OLD=NEW", add_text,
-                 "replace the leading directories of source paths; may be repeated"),
-    OPT_CALLBACK(0, "prefix", sources.directories, "DIR", add_text, "the same as --source-dir"),
+    OPT_GROUP(intel_syntax, syntax_options),
+    OPT_GROUP(sources, source_options),
+    OPT_CALLBACK(0, "prefix", sources.directories, "DIR", option_add_text,
+                 "the same as --source-dir"),
     OPT_IGNORED(0, "prefix-strip", "N", "accepted; every tail of a path is tried"),
     {OPTION_CALLBACK, 0, "stdio-color", 0, "WHEN", "always, never or auto (default)",
      .default_value = "always", .callback = set_color},
@@ -81,6 +65,5 @@ const struct option_spec annotate_style_options[] = {
 
 void annotate_style_release(struct annotate_style *style)
 {
-    text_list_release(&style->sources.directories);
-    text_list_release(&style->sources.remappings);
+    source_options_release(&style->sources);
 }

@@ -7,6 +7,7 @@
 #include "cli/code_analysis.h"
 #include "cli/color_option.h"
 #include "output/annotate/listings.h"
+#include "output/standard_output.h"
 
 struct annotate_values {
     struct session_options session;
@@ -85,11 +86,6 @@ static void prepare(void *context, unsigned worker, size_t step)
                                    : disassembler_new(&choice, &annotation->context.disassembler);
 }
 
-static struct error *print_piece(void *context, const struct buffer *piece)
-{
-    return file_write(STDOUT_FILENO, "standard output", piece->data, piece->size);
-}
-
 static struct error *settle_values(struct annotate_values *values, struct operands operands)
 {
     if (operands.count + (values->symbol != NULL) > 1)
@@ -120,7 +116,7 @@ static struct error *run(struct invocation *invocation)
 
     annotation.context.counts = annotation.analysis.counts;
     TRY(listings_write(&(struct listings_job){&annotation.context, &annotation.functions, text,
-                                              session->options.jobs, print_piece}));
+                                              session->options.jobs, write_standard_output}));
     if (annotation.functions.homeless_samples)
         log_warning("%" PRIu64 " samples lie in no known function and are not listed",
                     annotation.functions.homeless_samples);

@@ -1,5 +1,6 @@
 #include "output/script.h"
 #include "base/file.h"
+#include "cli/code_options.h"
 #include "cli/common_options.h"
 #include "output/dump.h"
 #include "output/header_text.h"
@@ -46,20 +47,6 @@ static struct error *trace_instructions(void *target, const char *argument)
     return error_new("'%s' is neither raw nor disasm", argument);
 }
 
-static struct error *set_syntax(void *target, const char *argument)
-{
-    *(bool *)target = text_equal(argument, "intel");
-    if (*(bool *)target || text_equal(argument, "att"))
-        return NULL;
-    return error_new("'%s' is neither att nor intel", argument);
-}
-
-static struct error *add_text(void *target, const char *argument)
-{
-    vector_push((text_list *)target, text_copy(argument));
-    return NULL;
-}
-
 static struct error *refuse_scripts(void *target, const char *argument)
 {
     return error_new("perch does not run Python or Perl scripts or filter plug-ins; pipe the text "
@@ -86,10 +73,7 @@ static const struct option_spec options[] = {
     OPT_FLAG(0, "deltatime", script.is_time_delta, "show times from the previous line's"),
     OPT_FLAG('L', "Latency", script.is_compact, "shorten the command and CPU"),
     OPT_FLAG(0, "full-source-path", script.shows_full_paths, "show source files' directories"),
-    OPT_CALLBACK(0, "source-dir", script.sources.directories, "DIR", add_text,
-                 "look for source files here too"),
-    OPT_CALLBACK(0, "source-map", script.sources.remappings, "OLD=NEW", add_text,
-                 "look under NEW for source files built under OLD"),
+    OPT_GROUP(script.sources, source_options),
     OPT_FLAG(0, "header", shows_header, "begin with the recording's header"),
     OPT_FLAG(0, "header-only", shows_only_header, "show only the header"),
     OPT_FLAG('I', "show-info", shows_full_header, "add topology and caches to the header"),
@@ -116,8 +100,7 @@ static const struct option_spec options[] = {
     OPT_TEXT(0, "graph-function", script.graph_functions, "LIST",
              "show only these functions and what they call"),
     OPT_UNSIGNED(0, "max-blocks", script.most_blocks, "N", "limit the blocks of brstackinsn"),
-    OPT_CALLBACK('M', "disassembler-style", script.uses_intel_syntax, "att|intel", set_syntax,
-                 "the syntax for x86"),
+    OPT_GROUP(script.uses_intel_syntax, syntax_options),
     {OPTION_CALLBACK, 'd', "debug-mode", .help = "refused", .callback = refuse_debug_mode},
     OPT_GROUP(session, input_options),
     OPT_GROUP(session, filter_options),
@@ -159,8 +142,7 @@ static struct error *run(struct invocation *invocation)
 static void release(void *context)
 {
     struct script_values *values = context;
-    text_list_release(&values->script.sources.directories);
-    text_list_release(&values->script.sources.remappings);
+    source_options_release(&values->script.sources);
 }
 
 const struct command command_script = {

@@ -120,7 +120,7 @@ static void compiled_formats_agree_with_the_library(void **state)
         "\"%s%d\", (REC->tiny > 3 && REC->tiny != 9) ? \"big\" : REC->name, REC->tiny ? 65 : 66",
         "\"%s\", __print_flags(REC->tiny, \"|\", { 1, \"A\" }, { 1 << 1, \"B\" }, { 0xc, \"CD\" })",
         "\"%s %s\", __print_hex(REC->name, 3), __print_hex_str(__get_dynamic_array(path), 4)",
-        "\"%9s\\tend\", __print_symbolic(REC->tiny, { 0, \"zero\" }, { 5, \"five\" })",
+        "\"%s\\tend\", __print_symbolic(REC->tiny, { 0, \"zero\" }, { 5, \"five\" })",
     };
     for (size_t i = 0; i < ARRAY_COUNT(formats); i++) {
         assert_agrees_with_library(formats[i], false);

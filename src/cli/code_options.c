@@ -1,0 +1,36 @@
+#include "cli/code_options.h"
+
+struct error *option_add_text(void *target, const char *argument)
+{
+    vector_push((text_list *)target, text_copy(argument));
+    return NULL;
+}
+
+#define OPTIONS_OF struct source_text_options
+const struct option_spec source_options[] = {
+    OPT_CALLBACK(0, "source-dir", directories, "DIR", option_add_text,
+                 "look for source files here too; may be repeated"),
+    OPT_CALLBACK(0, "source-map", remappings, "OLD=NEW", option_add_text,
+                 "replace the leading directories of source paths; may be repeated"),
+    {0},
+};
+
+void source_options_release(struct source_text_options *options)
+{
+    text_list_release(&options->directories);
+    text_list_release(&options->remappings);
+}
+
+static struct error *set_syntax(void *target, const char *argument)
+{
+    *(bool *)target = text_equal(argument, "intel");
+    return *(bool *)target || text_equal(argument, "att")
+               ? NULL
+               : error_new("'%s' is neither att nor intel", argument);
+}
+
+const struct option_spec syntax_options[] = {
+    {OPTION_CALLBACK, 'M', "disassembler-style", .value_name = "STYLE",
+     .help = "for x86: att (default) or intel", .callback = set_syntax},
+    {0},
+};
