@@ -100,9 +100,8 @@ def check_stacks(found):
 @pytest.mark.parametrize("options", [["-g"], ["-g", "-z"], ["--call-graph", "dwarf"], ["--unwind"]])
 def test_perf_reads_stacks(perch, any_perf, spin, options):
     count = record(perch, "--all-user", *options, spin)
-    found = stacks(any_perf)
-    assert len(found) == count
-    check_stacks(found)
+    assert len(leaves(any_perf)) == count
+    check_stacks(stacks(any_perf))
 
 
 @pytest.mark.first_build_only

@@ -97,6 +97,9 @@ void preamble_describe_existing(const struct recorder *recorder, struct buffer *
         .omits_mappings = options->omits_existing_mappings,
         .build_ids = &build_ids,
     };
+    /* Tasks come first: they may be sampled already, and may exit while kallsyms is read. */
+    if (!options->omits_existing_tasks)
+        describe_tasks(recorder, &existing);
     bool sees_kernel = false;
     VECTOR_FOR_EACH (event, &recorder->selection->events)
         sees_kernel |= !event->attr.exclude_kernel ||
@@ -106,8 +109,6 @@ void preamble_describe_existing(const struct recorder *recorder, struct buffer *
                     "sudo sysctl kernel.kptr_restrict=0");
     if (existing.tracker->cgroup && !options->omits_existing_cgroups)
         existing_describe_cgroups(&existing);
-    if (!options->omits_existing_tasks)
-        describe_tasks(recorder, &existing);
 }
 
 /* The count is the last word of what an event outside a read group gives. */
