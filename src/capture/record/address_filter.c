@@ -24,10 +24,10 @@ static char *take_word(const char **text, const char *ends, struct arena *arena)
 static struct error *parse_part(const char **text, struct arena *arena, struct filter_part *part)
 {
     *part = (struct filter_part){take_word(text, " ,", arena)};
+    part->start = take_word(text, " ,/@", arena);
     if (!text_equal(part->action, "filter") && !text_equal(part->action, "start") &&
         !text_equal(part->action, "stop") && !text_equal(part->action, "tracestop"))
         return error_new("'%s' is not filter, start, stop or tracestop", part->action);
-    part->start = take_word(text, " ,/@", arena);
     if (**text == '/') {
         ++*text;
         part->size = take_word(text, " ,@", arena);
