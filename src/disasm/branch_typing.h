@@ -2,15 +2,13 @@
 #pragma once
 
 #include "arch/instruction.h"
+#include "object/branch_kind.h"
 #include "sample/branch.h"
 #include "sample/location.h"
 
 /* A plain instruction of size 0 if the bytes are not to be had. A target is an offset too. */
 struct instruction object_instruction(struct object *object, uint64_t offset);
 struct instruction location_instruction(const struct location *location);
-
-/* What taking this instruction's branch is; BRANCH_NONE if it is no branch. */
-enum branch_kind instruction_branch_kind(struct instruction instruction);
 
 /*
  * The saved type if there is one, else `from_kind`, the kind of the instruction that the branch

@@ -4,6 +4,7 @@
 
 #include "base/lock.h"
 #include "base/number.h"
+#include "object/branch_kind.h"
 
 /* Longer stretches without a branch become several blocks. */
 enum { BLOCK_MOST_BYTES = 4096, LEAST_CAPACITY = 1024 };
@@ -86,26 +87,6 @@ static struct instruction classify(enum instruction_set isa, struct span code, u
                             : t32_classify(code, address);
 }
 
-static enum branch_kind branch_kind_of(const struct instruction *instruction)
-{
-    switch (instruction->kind) {
-    case INSTRUCTION_JUMP:
-        return instruction->is_conditional ? BRANCH_CONDITIONAL_JUMP : BRANCH_JUMP;
-    case INSTRUCTION_CALL:
-        return BRANCH_CALL;
-    case INSTRUCTION_INDIRECT_JUMP:
-        return BRANCH_INDIRECT_JUMP;
-    case INSTRUCTION_INDIRECT_CALL:
-        return BRANCH_INDIRECT_CALL;
-    case INSTRUCTION_RETURN:
-        return BRANCH_RETURN;
-    case INSTRUCTION_EXCEPTION_RETURN:
-        return BRANCH_EXCEPTION_RETURN;
-    default:
-        return BRANCH_NONE;
-    }
-}
-
 static struct code_block decode_block(const struct block_key *key, struct code_place place)
 {
     struct code_block block = {.address = key->address, .isa = (uint8_t)key->isa};
@@ -120,7 +101,10 @@ static struct code_block decode_block(const struct block_key *key, struct code_p
         block.size += instruction.size;
         block.last_size = instruction.size;
         block.instructions++;
-        block.branch = branch_kind_of(&instruction);
+        /* The trace reports a system call as an exception, not as a branch. */
+        block.branch = instruction.kind == INSTRUCTION_SYSCALL
+                           ? BRANCH_NONE
+                           : instruction_branch_kind(instruction);
         block.target = instruction.target | ((key->address & THUMB_BIT) ^ instruction.switches_isa);
         block.has_waypoint = block.branch != BRANCH_NONE ||
                              instruction.kind == INSTRUCTION_BARRIER ||

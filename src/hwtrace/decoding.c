@@ -74,9 +74,10 @@ static void expect(const struct decoding *decoding, struct chunk_entry *entry,
     entry->expected = fragment->end;
     if (decoding->options.timestamp_use == TIMESTAMPS_IGNORED)
         return;
+    enum { PARTS = 1024 };
     uint64_t offset = (uint64_t)(slice->bytes.data - fragment->bytes.data);
-    double share = (double)offset / (double)fragment->bytes.size;
-    uint64_t elapsed = (uint64_t)((double)((fragment->end.time - stream->time) / 2) * share) * 2;
+    uint64_t elapsed =
+        (fragment->end.time - stream->time) / PARTS * (offset * PARTS / fragment->bytes.size);
     entry->expected.time = MAX(stream->time + elapsed, stream->next.time);
     stream->next.time = entry->expected.time;
     if (entry->chunk->is_last)

@@ -2,6 +2,9 @@
 
 #include "base/number.h"
 
+/* No program runs this far without a branch; memory that is all zeros would seem to. */
+enum { MOST_STRAIGHT_BYTES = 256 << 10 };
+
 struct viewed_context {
     struct trace_context context;
     struct code_view *view;
@@ -93,12 +96,11 @@ static void find_context(struct path_builder *builder, uint64_t time)
     /* A kernel that does not set context IDs leaves them 0, the ID of the idle thread. */
     int32_t tid = (int32_t)(state->context_id >> origin->input->context_id_shift);
     struct thread_id thread = {-1, -1}, otherwise = origin->fragment->thread;
-    if (origin->fragment->is_per_thread)
+    bool is_told = state->has_context_id && (tid || state->cpu_mode != CPU_MODE_USER);
+    if (origin->fragment->is_per_thread || (!is_told && !is_timed))
         thread = otherwise;
-    else if (state->has_context_id && (tid || state->cpu_mode != CPU_MODE_USER))
+    else if (is_told)
         thread.tid = tid;
-    else if (!is_timed)
-        thread = otherwise;
 
     const struct trace_world *world = builder->reader->world;
     struct task_span span =
@@ -236,7 +238,7 @@ const struct code_block *path_pass_waypoint(struct path_builder *builder, bool t
         count_lost_branch(builder);
         return NULL;
     }
-    for (;;) {
+    for (uint64_t first = builder->address; builder->address - first < MOST_STRAIGHT_BYTES;) {
         block_id id = code_view_find(builder->view, builder->address);
         const struct code_block *block = block_of(builder->reader->table, id);
         if (!block->code) {
@@ -250,6 +252,8 @@ const struct code_block *path_pass_waypoint(struct path_builder *builder, bool t
         }
         add_step(builder, id);
     }
+    path_break(builder, PROBLEM_CODE_DIFFERS, 1);
+    return NULL;
 }
 
 const struct code_block *path_run_until(struct path_builder *builder, uint64_t end,
@@ -265,7 +269,8 @@ const struct code_block *path_run_until(struct path_builder *builder, uint64_t e
             return NULL;
         }
         bool is_last = start + block->size == end;
-        if (end < start + block->size || (!is_last && block->has_waypoint && !passes_waypoints)) {
+        if (end < start + block->size || end - start > MOST_STRAIGHT_BYTES ||
+            (!is_last && block->has_waypoint && !passes_waypoints)) {
             path_break(builder, PROBLEM_CODE_DIFFERS, 0);
             return NULL;
         }

@@ -248,3 +248,8 @@ void session_dump_trace(const struct session *session, const struct record *reco
          at < input->fragments.count && fragments[at].position == record->position; at++)
         trace_fragment_dump(input, &fragments[at], text);
 }
+
+bool session_is_snapshot(const struct session *session)
+{
+    return session->private->trace->snapshot;
+}

@@ -41,3 +41,6 @@ void trace_source_explain_problems(const struct trace_source *source);
 /* While the session runs: appends the packets in an AUXTRACE record, if perch knows their kind. */
 void session_dump_trace(const struct session *session, const struct record *record,
                         struct buffer *text);
+
+/* Whether the input is a snapshot directory, whose addresses belong to no object. */
+bool session_is_snapshot(const struct session *session);

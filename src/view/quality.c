@@ -1,6 +1,7 @@
 #include "view/quality.h"
 
 #include "base/number.h"
+#include "pipeline/trace_source.h"
 #include "profile/names.h"
 
 static const struct quality_problem stack_problems[STACK_END_COUNT] = {
@@ -19,7 +20,7 @@ static const struct quality_problem stack_problems[STACK_END_COUNT] = {
                                         "the sysctl kernel.perf_event_max_stack"},
 };
 
-static struct quality_problem problem_of(struct object *object)
+static struct quality_problem problem_of(const struct session *session, struct object *object)
 {
     static const char *const codes[] = {
         [OBJECT_NOT_FOUND] = "not_found",
@@ -29,6 +30,10 @@ static struct quality_problem problem_of(struct object *object)
         [OBJECT_STRIPPED] = "stripped",
         [OBJECT_NO_JIT_MAP] = "no_jit_map",
     };
+    if (!object && session_is_snapshot(session))
+        return (struct quality_problem){"memory_dump",
+                                        "a snapshot's memory dumps have no symbols; look the "
+                                        "addresses up in the program's ELF file"};
     if (!object)
         return (struct quality_problem){
             "unmapped", "they lie outside every mapping, as after a stack walk through code "
@@ -70,14 +75,14 @@ static void assess_stacks(struct quality *quality, const struct quality_counts *
 }
 
 static void assess_names(struct quality *quality, const struct quality_counts *counts,
-                         const struct location_table *locations)
+                         const struct session *session)
 {
     AUTO_VECTOR VECTOR(struct binary_quality) by_object = {0};
     for (location_id id = 1; id < counts->frames.count; id++) {
         uint64_t frames = counts->frames.items[id];
         if (!frames)
             continue;
-        struct location *location = location_table_get(locations, id);
+        struct location *location = location_table_get(session->locations, id);
         struct object *object = location->key.object;
         struct binary_quality *binary =
             vector_at_grown(&by_object, object ? object_index(object) + 1 : 0);
@@ -91,7 +96,7 @@ static void assess_names(struct quality *quality, const struct quality_counts *c
             continue;
         binary->name = binary->object ? object_name(binary->object) : "[unknown]";
         if (binary->unnamed_frames)
-            binary->problem = problem_of(binary->object);
+            binary->problem = problem_of(session, binary->object);
         quality->frames += binary->frames;
         quality->unnamed_frames += binary->unnamed_frames;
         vector_push(&quality->binaries, *binary);
@@ -108,7 +113,7 @@ struct quality quality_assess(const struct session *session, struct quality_tall
         .lost_samples = MAX(session->totals.lost_samples, session->totals.lost_records),
     };
     assess_stacks(&quality, counts);
-    assess_names(&quality, counts, session->locations);
+    assess_names(&quality, counts, session);
     return quality;
 }
 

@@ -177,8 +177,11 @@ static void join_at(struct decoder *decoder, struct span bytes, size_t join)
 {
     struct cursor cursor = cursor_over((struct span){bytes.data, join}, false);
     struct etm4_packet packet;
-    while (cursor_remaining(&cursor))
+    bool follows_gap = false;
+    while (cursor_remaining(&cursor)) {
         etm4_parse(&decoder->parser, &cursor, &packet);
+        follows_gap |= packet.kind == ETM4_TRACE_ON;
+    }
     packet = (struct etm4_packet){ETM4_ADDRESS, .has_address = true, .has_context = true,
                                   .address = decoder->parser.history[0],
                                   .context = decoder->parser.context};
@@ -188,7 +191,8 @@ static void join_at(struct decoder *decoder, struct span bytes, size_t join)
     uint64_t timestamp = decoder->parser.timestamp;
     cursor.end = bytes.data + bytes.size;
     if (wants_time(decoder) && (timestamp || peek_timestamp(decoder->parser, cursor, &timestamp)))
-        path_expect_timestamp(decoder->follower.builder, timestamp);
+        (follows_gap ? path_set_timestamp : path_expect_timestamp)(decoder->follower.builder,
+                                                                   timestamp);
 }
 
 void etm4_decode(struct path_builder *builder, struct span bytes, size_t join)

@@ -10,8 +10,7 @@ enum { ETM4_RETURN_STACK_SIZE = 16 };
 struct etm4_return_stack {
     uint64_t addresses[ETM4_RETURN_STACK_SIZE]; /* a ring */
     unsigned top, count;
-    bool may_pop;      /* an indirect branch was taken, and no address has come for it */
-    
+    bool may_pop; /* an indirect branch was taken, and no address has come for it */
 };
 
 struct etm4_follower {

@@ -106,6 +106,10 @@ bool etm4_speculation_add(struct etm4_speculation *speculation, const struct etm
     case ETM4_CYCLE_COUNT:
         commit(speculation, packet->commits);
         break;
+    case ETM4_TRACE_INFO: /* it restates the depth, which makes up for a commit lost to damage */
+        commit(speculation, speculation->depth - MIN(speculation->depth, packet->count));
+        append(speculation, *packet);
+        break;
     case ETM4_CANCEL:
         return cancel(speculation, packet->count) &&
                (!packet->mispredicts || mispredict(speculation));

@@ -43,7 +43,7 @@ static struct error *path_within(struct snapshot *snapshot, const char *name, co
 
 static struct error *read_ini(struct snapshot *snapshot, const char *name, ini_file *file)
 {
-    const char *path;
+    const char *path = NULL;
     TRY(error_prefix(path_within(snapshot, name, &path), "%s", snapshot->directory));
     CLEANUP(buffer_release) struct buffer text = {0};
     TRY(file_read(path, &text));
@@ -290,7 +290,8 @@ static struct task_span find_task(void *context, struct thread_id thread,
 {
     const struct snapshot *snapshot = context;
     int32_t id = MAX(thread.tid, 0);
-    return (struct task_span){{id, id, snapshot->cores.items[cpu].name}, .until = LAST_MOMENT};
+    const char *name = snapshot->cores.items[cpu].name;
+    return (struct task_span){{id, id, .comm = name, .eventual_comm = name}, .until = LAST_MOMENT};
 }
 
 static struct code_place find_code(void *context, const struct trace_context *viewer,

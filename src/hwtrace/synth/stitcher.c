@@ -9,6 +9,7 @@ struct stream_state {
     bool is_tracing;
     bool has_branched; /* no instruction has run since the last branch or exception */
     uint64_t last_instruction;
+    const struct trace_context *context; /* of that instruction */
     uint64_t gap_count;
     uint64_t unsampled; /* instructions since the last sample */
     uint64_t next_sample_time;
@@ -156,6 +157,7 @@ static void add_run(struct stitcher *stitcher, const struct placed_segment *plac
     step_id last = placed->chunk->path.steps.items[run->first_step + run->step_count - 1];
     stitch->starts_trace = !stream->is_tracing;
     stream->is_tracing = true;
+    stream->context = run->context;
     stream->last_instruction = block_last(block_of(stitcher->table, last));
     stream->has_branched = run->branch != BRANCH_NONE;
 }
@@ -178,6 +180,8 @@ static void add_exception(struct stitcher *stitcher, const struct placed_segment
 static void add_gap(struct segment *gap, struct stream_state *stream, struct stitch *stitch)
 {
     gap->source = stream->last_instruction;
+    if (stream->is_tracing)
+        gap->context = stream->context;
     stitch->ends_trace = stream->is_tracing;
     stitch->has_new_problem = gap->problem != PROBLEM_NONE &&
                               (gap->problem != stream->problem || gap->owner != stream->owner);

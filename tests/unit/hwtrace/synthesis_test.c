@@ -1,0 +1,187 @@
+/* Branch kinds, periods and stacks. */
+#include "support/test.h"
+#include "support/trace_assembler.h"
+
+/* 1000 calls 1010, which makes a system call and returns. The kernel's handler is one ERET. */
+static void place_program(struct assembler *a, const char *itrace)
+{
+    a->itrace = itrace;
+    code_at(a, 0x1000, a64_bl(16), A64_BLR, a64_b(-8));
+    code_at(a, 0x1010, A64_SVC, A64_NOP, A64_RET);
+    code_at(a, 0x8000, A64_ERET, A64_ISB, A64_ERET);
+    packet_sync(a);
+}
+
+static void enter_kernel(struct assembler *a, unsigned number, uint64_t return_address,
+                         bool at_branch_target)
+{
+    packet_exception(a, number, return_address, at_branch_target);
+    packet_context_and_address(a, 0x8000);
+}
+
+static void leave_kernel(struct assembler *a, uint64_t target)
+{
+    packet_atoms(a, "E");
+    packet_bytes(a, 0x07);
+    packet_context_and_address(a, target);
+}
+
+static void run_once_through(struct assembler *a)
+{
+    packet_start(a, 0x1000);
+    packet_atoms(a, "E");
+    enter_kernel(a, EXCEPTION_CALL, 0x1014, false);
+    leave_kernel(a, 0x1014);
+    packet_atoms(a, "E");
+    packet_address(a, 0x1004);
+}
+
+static void pairs_each_return_with_its_exception(void **state)
+{
+    ASSEMBLER(a, PROTOCOL_ETM4);
+    place_program(a, "b");
+    packet_start(a, 0x1010);
+    enter_kernel(a, EXCEPTION_CALL, 0x1014, false);
+    enter_kernel(a, EXCEPTION_IRQ, 0x8000, true);
+    leave_kernel(a, 0x8000);
+    leave_kernel(a, 0x1014);
+    enter_kernel(a, EXCEPTION_IRQ, 0x1014, true); /* it lands just after the SVC */
+    leave_kernel(a, 0x1014);
+    assert_decodes(a, "start syscall>8000 irq>8000 iret>8000 sysret>1014 irq>8000 iret>1014 end");
+}
+
+static void pairs_them_through_a_task_switch(void **state)
+{
+    ASSEMBLER(a, PROTOCOL_ETM4);
+    a->unit.config = CONFIG_CONTEXT_ID;
+    place_program(a, "r");
+    a->context_id = 1;
+    packet_start(a, 0x1014);
+    enter_kernel(a, EXCEPTION_IRQ, 0x1014, false);
+    a->context_id = 2;
+    packet_context_and_address(a, 0x8000);
+    leave_kernel(a, 0x1010);
+    enter_kernel(a, EXCEPTION_CALL, 0x1014, false);
+    a->context_id = 1;
+    packet_context_and_address(a, 0x8000);
+    leave_kernel(a, 0x1014);
+    assert_decodes(a, "#2 start iret>1010 #1 iret>1014 end");
+}
+
+static void looks_for_an_svc_where_a_gap_hides_the_entry(void **state)
+{
+    ASSEMBLER(a, PROTOCOL_ETM4);
+    place_program(a, "r");
+    packet_start(a, 0x1014);
+    enter_kernel(a, EXCEPTION_IRQ, 0x1018, false);
+    packet_start(a, 0x8000);
+    leave_kernel(a, 0x1014);
+    packet_start(a, 0x8000);
+    leave_kernel(a, 0x1018);
+    assert_decodes(a, "start end start sysret>1014 end start iret>1018 end");
+}
+
+static void reports_a_branch_that_a_gap_follows(void **state)
+{
+    ASSEMBLER(a, PROTOCOL_ETM4);
+    place_program(a, "b");
+    code_at(a, 0x1010, A64_NOP);
+    packet_start(a, 0x1004);
+    packet_atoms(a, "E");
+    packet_start(a, 0x1000);
+    packet_atoms(a, "EE");
+    packet_start(a, 0x1018);
+    packet_atoms(a, "E");
+    /* Only the return whose call was seen has a target that can be known. */
+    assert_decodes(a, "start icall>0 end start call>1010 ret>1004 end start ret>0 end");
+}
+
+static void keeps_branch_stacks_contiguous(void **state)
+{
+    ASSEMBLER(a, PROTOCOL_ETM4);
+    place_program(a, "i1il3");
+    packet_start(a, 0x1000);
+    packet_atoms(a, "E");
+    enter_kernel(a, EXCEPTION_IRQ, 0x1010, false);
+    leave_kernel(a, 0x1010);
+    packet_exception(a, EXCEPTION_CALL, 0x1014, false);
+    packet_start(a, 0x1018);
+    packet_atoms(a, "E");
+    assert_decodes(a, "1000 8000[1010>8000,1000>1010] 1010[8000>1010,1010>8000,1000>1010] 1018");
+}
+
+static void builds_call_chains_through_exceptions(void **state)
+{
+    ASSEMBLER(a, PROTOCOL_ETM4);
+    place_program(a, "i1ig");
+    run_once_through(a);
+    packet_atoms(a, "E");
+    assert_decodes(a, "1000{1000} 1010{1010,1004} 8000{8000,1014,1004} 1014{1014,1004} "
+                      "1018{1018,1004} 1004{1004}");
+}
+
+static void keeps_the_call_chain_while_the_kernel_is_not_traced(void **state)
+{
+    ASSEMBLER(a, PROTOCOL_ETM4);
+    place_program(a, "i1ig");
+    packet_start(a, 0x1000);
+    packet_atoms(a, "E");
+    packet_exception(a, EXCEPTION_CALL, 0x1014, false);
+    packet_start(a, 0x1014);
+    packet_exception(a, EXCEPTION_IRQ, 0x1018, false);
+    packet_start(a, 0x1008); /* somewhere else, so the frames no longer hold */
+    packet_atoms(a, "E");
+    assert_decodes(a, "1000{1000} 1010{1010,1004} 1014{1014,1004} 1008{1008}");
+}
+
+static void samples_by_count_kind_and_skip(void **state)
+{
+    ASSEMBLER(a, PROTOCOL_ETM4);
+    place_program(a, "i2i");
+    run_once_through(a);
+    run_once_through(a);
+    assert_decodes(a, "1010 1014 1000 8000 1018");
+    a->itrace = "i3";
+    assert_decodes(a, "8000 1000 1014");
+    a->itrace = "cs5";
+    assert_decodes(a, "call>1010 syscall>8000 end");
+    a->itrace = "i4irs6";
+    assert_decodes(a, "8000 sysret>1014 ret>1004 end");
+}
+
+static void samples_by_time(void **state)
+{
+    ASSEMBLER(a, PROTOCOL_ETM4);
+    a->unit.config = CONFIG_TIMESTAMPS;
+    place_program(a, "i1us");
+    code_at(a, 0x1000, a64_b(0));
+    packet_start(a, 0x1000);
+    for (uint64_t time = 700; time < 3500; time += 400) {
+        packet_timestamp(a, time);
+        packet_atoms(a, "EE");
+    }
+    assert_decodes(a, "@700 1000 @1100 1000 @2300 1000 @3100 1000");
+}
+
+static void parses_itrace(void **state)
+{
+    struct itrace itrace;
+    assert_ok(itrace_parse("i100usle", &itrace));
+    assert_true(itrace.period == 100000 && itrace.period_is_time && itrace.errors);
+    assert_int_equal(itrace.branch_stack_size, 64);
+    assert_ok(itrace_parse("i0ns", &itrace));
+    assert_true(itrace.period == 1 && !itrace.period_is_time);
+    assert_fails_with(itrace_parse("ix", &itrace), "'x' is not");
+    assert_fails_with(itrace_parse("ig1025", &itrace), "from 1 to 1024");
+    assert_fails_with(itrace_parse("i99999999999999999ms", &itrace), "too long");
+    assert_fails_with(itrace_parse("i5t", &itrace), "ticks");
+    assert_fails_with(itrace_parse("bs", &itrace), "needs a number");
+    assert_fails_with(itrace_parse("ZT", &itrace), "give one");
+}
+
+TEST_MAIN(TEST(pairs_each_return_with_its_exception), TEST(pairs_them_through_a_task_switch),
+          TEST(looks_for_an_svc_where_a_gap_hides_the_entry),
+          TEST(reports_a_branch_that_a_gap_follows), TEST(keeps_branch_stacks_contiguous),
+          TEST(builds_call_chains_through_exceptions),
+          TEST(keeps_the_call_chain_while_the_kernel_is_not_traced),
+          TEST(samples_by_count_kind_and_skip), TEST(samples_by_time), TEST(parses_itrace))
