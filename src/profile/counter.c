@@ -22,6 +22,8 @@ void profile_counter_release(struct profile_counter *counter)
     blob_table_release(&counter->stacks);
     vector_release(&counter->pending);
     vector_release(&counter->context_samples);
+    vector_release(&counter->ticks);
+    vector_release(&counter->switches);
     buffer_release(&counter->context_bytes);
     vector_release(&counter->queued_locations);
     vector_release(&counter->locations);
@@ -169,6 +171,8 @@ static void flush_queue(struct profile_counter *counter)
     }
     for (size_t i = 0; i < count; i++)
         add_weight(counter, queue[i].key, queue[i].weight.count, queue[i].weight.period);
+    for (size_t i = 0; counter->queue_has_ticks && i < count; i++)
+        counter->ticks.items[counter->ticks.count - count + i].stack = ids[i];
     counter->queue_length = counter->queued_locations.count = 0;
 }
 
@@ -176,7 +180,7 @@ static void add_stacked(struct profile_counter *counter, struct profile_entry en
                         const struct sample *sample)
 {
     size_t start = counter->queued_locations.count, count = sample->frame_count;
-    vector_reserve(&counter->queued_locations, start + count);
+    vector_reserve(&counter->queued_locations, start + count + 1);
     location_id *locations = counter->queued_locations.items + start;
     for (size_t i = 0; i < count; i++)
         locations[i] = sample->frames[i].location;
@@ -185,6 +189,16 @@ static void add_stacked(struct profile_counter *counter, struct profile_entry en
     counter->queue[counter->queue_length++] = entry;
     if (counter->queue_length == BLOB_BATCH_SIZE)
         flush_queue(counter);
+}
+
+static void add_tick(struct profile_counter *counter, struct profile_entry entry,
+                     const struct sample *sample)
+{
+    counter->queue_has_ticks = true;
+    vector_push(&counter->ticks,
+                (struct profile_tick){sample->origin.time, entry.weight.period, entry.key.context,
+                                      .location = entry.key.location});
+    add_stacked(counter, entry, sample);
 }
 
 void profile_counter_flush(struct profile_counter *counter)
@@ -264,6 +278,8 @@ void profile_counter_add(struct profile_counter *counter, const struct profile_o
         add_blocks(counter, key.context, sample);
     else if (options->unit == PROFILE_BRANCH_HISTORY)
         add_weight(counter, with_history(counter, key, sample), weight.count, weight.period);
+    else if (options->fields & PROFILE_HISTORY && !sample->is_filtered_out)
+        add_tick(counter, (struct profile_entry){key, weight}, sample);
     else if (options->fields & PROFILE_STACK && sample->frame_count && !sample->is_filtered_out)
         add_stacked(counter, (struct profile_entry){key, weight}, sample);
     else if (key.target)
@@ -298,6 +314,14 @@ void profile_counter_absorb(struct profile_counter *counter, struct profile_coun
             key.branch = stacks[key.branch];
         add_weight(counter, key, entry->value.count, entry->value.period);
     }
+    vector_reserve(&counter->ticks, counter->ticks.count + other->ticks.count);
+    VECTOR_FOR_EACH (tick, &other->ticks) {
+        tick->context = contexts[tick->context];
+        tick->stack = stacks[tick->stack];
+        vector_push(&counter->ticks, *tick);
+    }
+    VECTOR_FOR_EACH (change, &other->switches)
+        vector_push(&counter->switches, *change);
     profile_counter_release(other);
     profile_counter_init(other);
 }

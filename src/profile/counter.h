@@ -30,6 +30,8 @@ struct profile_counter {
     VECTOR(struct pending_weight) pending;
     struct blob_table contexts, stacks;
     VECTOR(uint64_t) context_samples;
+    profile_ticks ticks; /* the queued ones come last, and lack their stacks */
+    profile_switches switches;
 
     const struct profile_context *last_context; /* NULL before the first sample */
     uint32_t last_context_id;
@@ -37,6 +39,7 @@ struct profile_counter {
     /* Samples with stacks wait here, to be looked up together. `key.stack` holds their length. */
     struct profile_entry queue[BLOB_BATCH_SIZE];
     size_t queue_length;
+    bool queue_has_ticks;
     VECTOR(location_id) queued_locations;
 
     /* Scratch space. */

@@ -11,6 +11,8 @@ struct profile *profile_new(const struct profile_options *options, unsigned jobs
     profile->counters = NEW_ARRAY(struct profile_counter, jobs);
     for (unsigned i = 0; i < jobs; i++)
         profile_counter_init(&profile->counters[i]);
+    profile->ticks = &profile->counters[0].ticks;
+    profile->switches = &profile->counters[0].switches;
     return profile;
 }
 
@@ -34,7 +36,7 @@ struct sink_needs profile_needs(const struct profile *profile)
         .frames = options->fields & PROFILE_STACK,
         .branches = options->unit != PROFILE_SAMPLES && options->unit != PROFILE_ACCESSES,
         .filtered_out = options->counts_filtered_out,
-        .totals_only = !(options->fields & PROFILE_TIME),
+        .totals_only = !(options->fields & (PROFILE_TIME | PROFILE_HISTORY)),
     };
 }
 
@@ -42,6 +44,29 @@ void profile_count(struct profile *profile, unsigned worker, const struct sample
 {
     profile_counter_add(&profile->counters[worker], &profile->options, sample);
     quality_tally_sample(profile->quality, worker, sample);
+}
+
+void profile_note_record(struct profile *profile, unsigned worker, const struct record *record,
+                         const struct task *task)
+{
+    bool is_switch =
+        record->type == PERF_RECORD_SWITCH || record->type == PERF_RECORD_SWITCH_CPU_WIDE;
+    if (!is_switch || !(profile->options.fields & PROFILE_HISTORY) || task->tid <= 0 ||
+        record->origin.time == NO_TIME)
+        return;
+    enum switch_kind kind = !(record->misc & PERF_RECORD_MISC_SWITCH_OUT) ? SWITCH_IN
+                            : record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT
+                                ? SWITCH_OUT_PREEMPTED
+                                : SWITCH_OUT_WAITING;
+    vector_push(&profile->counters[worker].switches,
+                (struct profile_switch){record->origin.time, task->eventual_comm, task->pid,
+                                        task->tid, kind});
+}
+
+static void note_record(void *profile, struct sink_worker *worker, const struct record *record,
+                        const struct task *task)
+{
+    profile_note_record(profile, worker->number, record, task);
 }
 
 static void count_sample(void *profile, struct sink_worker *worker, const struct sample *sample)
@@ -52,7 +77,11 @@ static void count_sample(void *profile, struct sink_worker *worker, const struct
 struct sink profile_sink(struct profile *profile)
 {
     return (struct sink){
-        .context = profile, .needs = profile_needs(profile), .sample = count_sample};
+        .context = profile,
+        .needs = profile_needs(profile),
+        .sample = count_sample,
+        .record = profile->options.fields & PROFILE_HISTORY ? note_record : NULL,
+    };
 }
 
 void profile_merge(struct profile *profile)

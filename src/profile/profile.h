@@ -27,6 +27,8 @@ enum profile_field {
     PROFILE_WEIGHTS = 1 << 10,
     PROFILE_PAGE_SIZES = 1 << 11,
     PROFILE_RAW = 1 << 12,
+    /* Tells nothing apart, but fills `ticks` and `switches`, whose memory follows the samples. */
+    PROFILE_HISTORY = 1 << 13,
 };
 
 /* What an entry counts. */
@@ -90,6 +92,24 @@ struct profile_entry {
     struct profile_weight weight;
 };
 
+/* One sample, under PROFILE_HISTORY. Its key is that of an entry. */
+struct profile_tick {
+    uint64_t time, period;
+    uint32_t context, stack;
+    location_id location;
+};
+typedef VECTOR(struct profile_tick) profile_ticks;
+
+enum switch_kind { SWITCH_OUT_PREEMPTED, SWITCH_OUT_WAITING, SWITCH_IN };
+
+struct profile_switch {
+    uint64_t time;
+    const char *comm;
+    int32_t pid, tid;
+    enum switch_kind kind;
+};
+typedef VECTOR(struct profile_switch) profile_switches;
+
 struct profile_stack {
     const location_id *locations; /* leaf first */
     size_t count;
@@ -102,6 +122,8 @@ struct profile {
     /* As of the last profile_merge. */
     VECTOR(struct profile_entry) entries;
     size_t context_count, stack_count;
+    const profile_ticks *ticks; /* in the order of delivery if one worker counted them all */
+    const profile_switches *switches;
 
     unsigned jobs;
     struct profile_counter *counters;
@@ -111,10 +133,13 @@ struct profile *profile_new(const struct profile_options *options, unsigned jobs
 void profile_free(struct profile *profile);
 DEFINE_CLEANUP(profile)
 
-/* A sink that only counts. A sink that does more calls the two functions after it instead. */
+/* A sink that only counts. A sink that does more calls the functions after it instead. */
 struct sink profile_sink(struct profile *profile);
 struct sink_needs profile_needs(const struct profile *profile);
 void profile_count(struct profile *profile, unsigned worker, const struct sample *sample);
+/* Under PROFILE_HISTORY this keeps context switches; it ignores other records. */
+void profile_note_record(struct profile *profile, unsigned worker, const struct record *record,
+                         const struct task *task);
 
 /* Brings `entries` up to date. Call it while no worker runs; counting may go on afterwards. */
 void profile_merge(struct profile *profile);
