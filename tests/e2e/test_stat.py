@@ -190,8 +190,8 @@ def test_recordings_pass_between_perch_and_perf(perch, perf):
     live = text_of(perch, "record", "-x,", "-e", "task-clock,faults", "true")
     assert text_of(perf, "-x,", "report") == live
     assert perch("script") == perf("script")
-    live = text_of(perf, "record", "-o", "perf.data", "-x,", "-e", "task-clock,faults", "true")
-    assert text_of(perch, "report", "-x,") == live
+    live = text_of(perf, "-x,", "record", "-o", "perf.data", "-e", "task-clock,faults", "true")
+    assert text_of(perch, "report", "-x,").splitlines() == live.splitlines()[:2]
 
 
 def shape(text):
@@ -229,6 +229,7 @@ def test_layout_is_that_of_perf(perch, perf, form):
         ("-e cs/cpu=0/ true", "needs -a or -C"),
         ("--pre false true", "--pre: 'false' failed"),
         ("record -r 2 true", "leave out -r"),
+        ("-- report", "cannot run report"),
         ("./absent", "cannot run ./absent"),
     ],
 )

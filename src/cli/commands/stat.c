@@ -168,17 +168,19 @@ static struct error *check(const struct stat_values *values, bool has_command)
     return NULL;
 }
 
-/* As in perf, three letters are enough. */
-static bool is_subcommand(struct operands words, const char *name)
+/* As in perf, three letters are enough. After "--", the word names a program. */
+static bool is_subcommand(const struct invocation *invocation, const char *name)
 {
-    return words.count && strlen(words.items[0]) > 2 && text_starts_with(name, words.items[0]);
+    struct operands words = invocation->operands, line = invocation->whole_command_line;
+    return words.count && strlen(words.items[0]) > 2 && text_starts_with(name, words.items[0]) &&
+           !text_equal(line.items[line.count - words.count - 1], "--");
 }
 
 static struct error *run(struct invocation *invocation)
 {
     struct stat_values *values = invocation->values;
     struct operands words = invocation->operands;
-    bool records = is_subcommand(words, "record"), reports = is_subcommand(words, "report");
+    bool records = is_subcommand(invocation, "record"), reports = is_subcommand(invocation, "report");
     if (records || reports) {
         struct options_result parsed;
         words.items[0] = "stat";
