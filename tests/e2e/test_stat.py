@@ -172,6 +172,12 @@ def test_cpus_are_grouped_as_sysfs_says(perch, tmp_path):
 
 
 @needs_root
+def test_an_event_that_is_open_nowhere_keeps_its_line(perch):
+    [row] = objects_of(perch, "-C", 0, "-e", "cs/cpu=1/", "true")
+    assert row["counter-value"] == "<not counted>"
+
+
+@needs_root
 def test_each_cgroup_gets_every_event(perch):
     if perch.run("stat", "-a", "-e", "cs", "-G", "/", "true").returncode:
         pytest.skip("no cgroups here")
@@ -229,6 +235,7 @@ def test_layout_is_that_of_perf(perch, perf, form):
         ("-e cs/cpu=0/ true", "needs -a or -C"),
         ("--pre false true", "--pre: 'false' failed"),
         ("record -r 2 true", "leave out -r"),
+        ("record --null true", "leave out --null"),
         ("-- report", "cannot run report"),
         ("./absent", "cannot run ./absent"),
     ],

@@ -42,7 +42,7 @@ def wait_for(lines, pattern):
 def test_frames_come_while_the_target_runs(perch, spin):
     with running(spin, 60000, stdout=subprocess.PIPE) as target:
         target.stdout.readline()
-        with top(perch, target, "-g", "--no-children", "-z") as view:
+        with top(perch, target, "--call-graph", "fp,flat,1", "--no-children", "-z") as view:
             wait_for(view.stdout, rf"PerfTop: +[1-9].*\[500Hz .*target_pid: {target.pid}")
             wait_for(view.stdout, r"\d\d\.\d\d%  spin +\[\.\] inner")
             wait_for(view.stdout, r"\bouter")

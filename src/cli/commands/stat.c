@@ -161,6 +161,8 @@ static struct error *check(const struct stat_values *values, bool has_command)
         return error_new("--interval-count needs -I");
     if (values->has_run_table && (values->repeat < 2 || values->schedule.interval_ms))
         return error_new("--table needs -r with 2 or more, and excludes -I");
+    if (values->counts_nothing && values->recording)
+        return error_new("a recording needs events; leave out --null");
     if (values->repeat != 1 && values->recording)
         return error_new("a recording holds one run; leave out -r");
     if (values->repeat != 1 && !has_command && !values->schedule.timeout_ms)
@@ -180,7 +182,8 @@ static struct error *run(struct invocation *invocation)
 {
     struct stat_values *values = invocation->values;
     struct operands words = invocation->operands;
-    bool records = is_subcommand(invocation, "record"), reports = is_subcommand(invocation, "report");
+    bool records = is_subcommand(invocation, "record"),
+         reports = is_subcommand(invocation, "report");
     if (records || reports) {
         struct options_result parsed;
         words.items[0] = "stat";

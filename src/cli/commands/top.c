@@ -19,14 +19,14 @@ struct top_values {
     struct top_options top;
     struct event_selection selection;
     struct report_style style;
+    const char *call_graph;
     unsigned rows;
     bool as_text;
 };
 
 /* As in perf, how to record stacks may be followed by how to show them: dwarf,4096,flat,1. */
-static struct error *set_call_graph(void *target, const char *argument)
+static struct error *set_call_graph(struct top_options *top, const char *argument)
 {
-    struct top_options *top = target;
     size_t length = strcspn(argument, ",");
     if (argument[length] && argument[length + 1] >= '1' && argument[length + 1] <= '9')
         length += 1 + strcspn(argument + length + 1, ",");
@@ -53,8 +53,8 @@ static const struct option_spec options[] = {
     OPT_FLAG('U', "hide_user_symbols", top.hides_user, "leave out samples in user space"),
     OPT_GROUP(selection, event_options),
     OPT_GROUP(top.recorder.target, target_option_table),
-    OPT_CALLBACK(0, "call-graph", top, "MODE[,VIEW]", set_call_graph,
-                 "record stacks (fp, dwarf[,SIZE] or lbr), and show them as report's -g does"),
+    OPT_TEXT(0, "call-graph", call_graph, "MODE[,VIEW]",
+             "record stacks (fp, dwarf[,SIZE] or lbr), and show them as report's -g does"),
     OPT_GROUP(top.recorder.sampling, sampling_rate_options),
     OPT_CALLBACK('m', "mmap-pages", top.recorder.ring_sizes, "N", set_ring_sizes,
                  "each buffer of records: pages, or a size such as 8M"),
@@ -143,6 +143,8 @@ static struct error *run(struct invocation *invocation)
     struct top_options top = values->top;
     if (!(top.refresh_seconds > 0))
         return error_new("-d takes a positive number of seconds");
+    if (values->call_graph)
+        TRY(error_prefix(set_call_graph(&top, values->call_graph), "--call-graph"));
     struct kernel kernel = kernel_of_host();
     CLEANUP(signals_release) struct signals signals = {0};
     TRY(signals_catch(&signals));

@@ -65,6 +65,17 @@ static size_t add_line(struct stat_table *table, const struct stat_counts *count
     return table->lines.count - 1;
 }
 
+static size_t intern_place(struct stat_table *table, struct stat_place place, const char *label)
+{
+    uint32_t index;
+    place.label = text_pool_intern(&table->labels, label, &index);
+    if (index == table->places.count) {
+        place.cells = ARENA_NEW_ARRAY(&table->arena, struct stat_cell, table->lines.count);
+        vector_push(&table->places, place);
+    }
+    return index;
+}
+
 void stat_table_init(struct stat_table *table, const struct stat_table_options *options,
                      const struct stat_counts *counts)
 {
@@ -72,6 +83,8 @@ void stat_table_init(struct stat_table *table, const struct stat_table_options *
     for (size_t i = 0; i < counts->counters.count; i++)
         vector_push(&table->line_of_counter, add_line(table, counts, i));
     stat_table_attach_ratios(table);
+    if (options->config.aggregation == STAT_GLOBAL)
+        intern_place(table, (struct stat_place){STAT_GLOBAL}, "");
 }
 
 static struct cpu_position position_of(const struct stat_table *table, int cpu)
@@ -124,13 +137,7 @@ static size_t find_place(struct stat_table *table, const struct stat_counts *cou
     CLEANUP(buffer_release) struct buffer label = {0};
     describe_place(&place, position_of(table, site->cpu), site->cpu,
                    &counts->threads.items[site->thread], &label);
-    uint32_t index;
-    place.label = text_pool_intern(&table->labels, buffer_string(&label), &index);
-    if (index == table->places.count) {
-        place.cells = ARENA_NEW_ARRAY(&table->arena, struct stat_cell, table->lines.count);
-        vector_push(&table->places, place);
-    }
-    return index;
+    return intern_place(table, place, buffer_string(&label));
 }
 
 /* One run's sum for one cell. */
