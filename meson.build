@@ -26,7 +26,7 @@ libraries = [
   dependency('threads'),
   dependency('inih'),
   dependency('libdeflate'),
-  dependency('libdw'),
+  dependency('libdw').partial_dependency(compile_args: true, includes: true), # for dwarf.h
   dependency('libelf'),
   dependency('liblzma'),
   dependency('libtraceevent', include_type: 'system'),
@@ -38,6 +38,11 @@ libraries = [
   cc.find_library('m'),
   cc.find_library('opencsd_c_api'),
 ]
+
+# The sanitizers bring allocators of their own.
+if get_option('b_sanitize') == 'none'
+  libraries += dependency('jemalloc')
+endif
 
 # Files are found by folder; the Makefile configures again when the list changes.
 library_sources = []

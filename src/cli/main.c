@@ -6,6 +6,12 @@
 #include "cli/manual.h"
 #include "cli/shrunk_file.h"
 
+/*
+ * Read by jemalloc. Reports spend much of their time on page faults and TLB misses, which huge
+ * pages that are never given back cut by half.
+ */
+const char *malloc_conf = "thp:always,dirty_decay_ms:-1,oversize_threshold:0";
+
 static struct error *run(int argc, char **argv, struct invocation *invocation)
 {
     struct global_values values = {0};

@@ -10,7 +10,6 @@ enum {
     PROGRESS_STEP = 16 << 20,
     LIVE_WAIT_MS = 20,
     LIVE_WINDOW_NS = 200000000,
-    PREFETCH_BYTES = 2048,
 };
 
 struct scanner scanner_over(struct recording *recording)
@@ -129,27 +128,17 @@ static void note_sample_times(struct scanner *scanner, uint64_t first, uint64_t 
         totals->last_sample_time = last;
 }
 
-/* The hot loop: adds to `run` the samples that follow it in time, up to `end`. */
-static void extend_with_samples(struct scanner *scanner, struct run *run, const uint8_t *end)
+/* The record at `at`, with the samples that follow it where nothing has to be noted of them. */
+static struct stretch next_stretch(struct scanner *scanner, const uint8_t *at, size_t size,
+                                   const uint8_t *end)
 {
-    const size_t time_offset = scanner->clock.sample_time_offset;
-    const bool swap = scanner->recording->swap;
-    const uint8_t *at = run->end;
-    uint64_t last_time = run->last_time, count = 0;
-    while ((size_t)(end - at) >= time_offset + sizeof(uint64_t)) {
-        __builtin_prefetch((const void *)((uintptr_t)at + PREFETCH_BYTES));
-        size_t size = load_u16(at + 6, swap);
-        uint64_t time = load_u64(at + time_offset, swap);
-        if (load_u32(at, swap) != PERF_RECORD_SAMPLE || size < time_offset + sizeof(uint64_t) ||
-            size > (size_t)(end - at) || time < last_time || time == NO_TIME)
-            break;
-        last_time = time;
-        at += size;
-        count++;
+    if (scanner->stretches.time_offset) {
+        struct stretch samples = stretch_finder_take(&scanner->stretches, at, end);
+        if (samples.count)
+            return samples;
     }
-    run->end = at;
-    run->last_time = last_time;
-    scanner->totals.records[PERF_RECORD_SAMPLE] += count;
+    uint64_t time = record_clock_time(&scanner->clock, at);
+    return (struct stretch){at, at + size, time, time, 1};
 }
 
 /* Takes the kernel's records from the start of the batch, and returns how many bytes they fill. */
@@ -163,20 +152,18 @@ static size_t scan_kernel_records(struct scanner *scanner, struct window *window
         bool is_sample = load_u32(at, swap) == PERF_RECORD_SAMPLE;
         if ((is_sample && scanner->is_in_header) || at - start > PROGRESS_STEP)
             break;
-        uint64_t time = record_clock_time(&scanner->clock, at);
+        struct stretch stretch = next_stretch(scanner, at, size, end);
+        uint64_t time = stretch.first_time;
         if (!run || run->has_own_times != (time != 0) || (time && time < run->last_time) ||
-            (size_t)(at - run->at) + size > MOST_RUN_BYTES)
+            stretch.end - run->at > MOST_RUN_BYTES)
             run = start_run(scanner, window, batch, (size_t)(at - start), time);
-        run->end = at + size;
-        run->last_time = time ? time : run->last_time;
+        run->end = stretch.end;
+        run->last_time = time ? stretch.last_time : run->last_time;
         run->has_samples |= is_sample;
         take_note(scanner, window, run, at);
-        if (is_sample && time) {
-            if (scanner->clock.sample_time_offset && !scanner->has_deferred_chains)
-                extend_with_samples(scanner, run,
-                                    run->at + MIN((size_t)(end - run->at), (size_t)MOST_RUN_BYTES));
-            note_sample_times(scanner, time, run->last_time);
-        }
+        scanner->totals.records[PERF_RECORD_SAMPLE] += stretch.count - 1;
+        if (is_sample && time)
+            note_sample_times(scanner, time, stretch.last_time);
         scanner->latest_time = MAX(scanner->latest_time, run->last_time);
     }
     return (size_t)(at - start);
@@ -237,6 +224,9 @@ struct error *scanner_read_header(struct scanner *scanner, struct window *window
     while (!scanner->is_at_end && type != PERF_RECORD_SAMPLE &&
            (type != RECORD_FINISHED_ROUND || !scanner->recording->events.count));
     scanner->is_in_header = false;
+    scanner->stretches.swap = scanner->recording->swap;
+    if (!scanner->has_deferred_chains)
+        scanner->stretches.time_offset = scanner->clock.sample_time_offset;
     if (!scanner->recording->events.count)
         return error_new("%s: ends before it describes any event; record it again",
                          scanner->recording->name);
@@ -248,6 +238,17 @@ static bool window_may_end(const struct scanner *scanner)
     const struct record_reader *reader = scanner->recording->reader;
     return reader->blocks.bytes_held && reader->parts.count == 1 && !scanner->reads_all &&
            !scanner->has_trace;
+}
+
+void scanner_look_ahead(struct scanner *scanner, unsigned jobs)
+{
+    const struct record_reader *reader = scanner->recording->reader;
+    if (!scanner->stretches.time_offset || scanner->has_trace || reader->blocks.bytes_held ||
+        reader->parts.count != 1)
+        return;
+    const struct byte_source *file = &reader->parts.items[0].source;
+    stretch_finder_look_ahead(&scanner->stretches,
+                              (struct span){file->at, byte_source_available(file)}, jobs);
 }
 
 struct error *scanner_read_window(struct scanner *scanner, struct window *window)
@@ -265,7 +266,7 @@ struct error *scanner_read_window(struct scanner *scanner, struct window *window
              clock_monotonic_ns() - began > LIVE_WINDOW_NS ||
              !record_reader_is_ready(reader, LIVE_WAIT_MS)))
             break;
-        if (scanner->order >= next_progress) {
+        if (scanner->order >= next_progress && !scanner->stretches.ahead.count) {
             log_progress("Scanning", reader->size_read, reader->total_size);
             next_progress = scanner->order + PROGRESS_STEP;
         }

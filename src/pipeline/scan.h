@@ -8,6 +8,7 @@
 #include "base/number.h"
 #include "perfdata/record_reader.h"
 #include "pipeline/session.h"
+#include "pipeline/stretch.h"
 
 /* Records that lie next to each other and whose times do not fall. */
 struct run {
@@ -65,6 +66,7 @@ struct record_clock {
 struct scanner {
     struct recording *recording;
     struct record_clock clock;
+    struct stretch_finder stretches; /* without a time offset, samples are taken one by one */
     struct session_totals totals;
     uint64_t order, latest_time, latest_time_of_last_round, watermark;
     bool is_in_header;
@@ -76,6 +78,9 @@ struct scanner scanner_over(struct recording *recording);
 
 /* Reads up to the first sample, and lets those records complete the recording's header. */
 struct error *scanner_read_header(struct scanner *scanner, struct window *window);
+
+/* Lets workers do most of the scanning of a plain file. */
+void scanner_look_ahead(struct scanner *scanner, unsigned jobs);
 
 /* Adds the next window's records. */
 struct error *scanner_read_window(struct scanner *scanner, struct window *window);

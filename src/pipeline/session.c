@@ -66,6 +66,7 @@ void session_free(struct session *session)
     if (private->filter)
         filter_free(private->filter);
     deferred_chains_forget_until(&private->chains, NO_TIME);
+    vector_release(&private->scanner.stretches.ahead);
     vector_release(&private->window.runs);
     vector_release(&private->window.noted);
     vector_release(&private->pending);

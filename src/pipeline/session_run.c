@@ -153,6 +153,7 @@ struct error *session_run(struct session *session, const struct sink *sink)
     struct session_private *private = session->private;
     uint64_t limit;
     private->scanner.reads_all = filter_needs_time_span(private->filter);
+    scanner_look_ahead(&private->scanner, session->options.jobs);
     TRY(scanner_read_window(&private->scanner, &private->window));
     TRY(take_in_window(session, true, &limit));
     if (private->scanner.reads_all && session->totals.first_sample_time == NO_TIME)

@@ -213,3 +213,14 @@ def test_public_recordings_give_their_listed_sample_counts(perch):
         assert (counted[1] if counted else "0") == entry["sample_records"], path
         perch("report", "--stdio", "-i", path)
         perch("script", "-i", path)
+
+
+def test_data_that_looks_like_samples_does_not_mislead_the_parallel_scan(perch):
+    decoy = Recording()
+    decoy.sample(6, 0xBAD, time=1)
+    recording = Recording()
+    for time in range(1, 300):
+        recording.add_with_origin(50, decoy.records[0] * 1000, 0, 5, 5, time)
+        recording.sample(5, 0x1000, time)
+    recording.write(perch.home / "perf.data")
+    assert perch("script", "--jobs", 3, "-F", "ip").split() == ["1000"] * 299
