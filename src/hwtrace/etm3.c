@@ -1,12 +1,8 @@
 #include "hwtrace/etm3.h"
 
-/* arch/machine.h has a constant of this name too. */
-#define ARCH_UNKNOWN OPENCSD_ARCH_UNKNOWN
-#include <opencsd/c_api/opencsd_c_api.h>
-#undef ARCH_UNKNOWN
-
 #include "base/lock.h"
 #include "base/number.h"
+#include "hwtrace/opencsd.h"
 
 enum {
     EXCEPTION_DEBUG_HALT = 1,
@@ -163,7 +159,7 @@ void etm3_decode(struct path_builder *builder, struct span bytes)
     LOCK_SCOPE(&library_mutex);
     while (start < bytes.size) {
         dcd_tree_handle_t tree = create_tree(builder->origin.unit, OCSD_CREATE_FLG_FULL_DECODER);
-        ocsd_dt_set_gen_elem_outfn(tree, follow, builder);
+        opencsd_set_output(tree, follow, builder);
         ocsd_dt_add_callback_mem_acc(tree, 0, UINT32_MAX, OCSD_MEM_SPACE_ANY, read_code, builder);
         size_t stop = feed(tree, bytes, start);
         ocsd_destroy_dcd_tree(tree);

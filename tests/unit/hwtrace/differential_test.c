@@ -1,10 +1,7 @@
 /* Random walks through random code: perch, OpenCSD and the walk itself must agree. */
+#include "hwtrace/opencsd.h"
 #include "support/test.h"
 #include "support/trace_assembler.h"
-
-#define ARCH_UNKNOWN OPENCSD_ARCH_UNKNOWN
-#include <opencsd/c_api/opencsd_c_api.h>
-#undef ARCH_UNKNOWN
 
 enum { SEEDS = 48, TAKEN_BRANCHES = 1500, USER_WORDS = 1500, RETURN_STACK_SIZE = 8 };
 
@@ -232,7 +229,7 @@ static void decode_with_opencsd(const struct assembler *a, struct buffer *text)
         ocsd_dt_create_decoder(tree, is_ete ? OCSD_BUILTIN_DCD_ETE : OCSD_BUILTIN_DCD_ETMV4I,
                                OCSD_CREATE_FLG_FULL_DECODER, is_ete ? (void *)&ete : &etm4, &id),
         OCSD_OK);
-    ocsd_dt_set_gen_elem_outfn(tree, list_range, text);
+    opencsd_set_output(tree, list_range, text);
     ocsd_dt_add_buffer_mem_acc(tree, CODE_START, OCSD_MEM_SPACE_ANY, a->code, CODE_SIZE);
     CLEANUP(buffer_release) struct buffer frames = {0};
     frames_pack((struct span){(uint8_t *)a->trace.data, a->trace.size}, unit->trace_id, 1, &frames);
