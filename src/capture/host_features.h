@@ -2,7 +2,7 @@
 #pragma once
 
 #include "event/selection.h"
-#include "linux/kernel.h"
+#include "linux/kernel_interface.h"
 #include "perfdata/writer.h"
 
 /* Names, processors, memory, PMUs and the command line, which ends with NULL and may be NULL. */

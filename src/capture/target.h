@@ -3,7 +3,7 @@
 
 #include "base/cpu_list.h"
 #include "base/text.h"
-#include "linux/kernel.h"
+#include "linux/kernel_interface.h"
 
 /* As users type them. Absent texts are NULL. */
 struct target_options {

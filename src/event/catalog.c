@@ -2,7 +2,7 @@
 
 #include "event/pmu.h"
 #include "event/vendor.h"
-#include "linux/kernel.h"
+#include "linux/kernel_interface.h"
 #include "linux/sysfs.h"
 #include "linux/tracefs.h"
 

@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "linux/kernel.h"
+#include "linux/kernel_interface.h"
 
 static long result_of(long result)
 {

@@ -6,7 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/cursor.h"
-#include "linux/kernel.h"
+#include "linux/kernel_interface.h"
 
 struct ring_area {
     uint8_t *bytes; /* NULL unless mapped */

@@ -20,7 +20,7 @@
 #include "base/file.h"
 #include "base/lock.h"
 #include "base/number.h"
-#include "linux/kernel.h"
+#include "linux/kernel_interface.h"
 #include "linux/sysfs.h"
 
 enum { MOST_CPUS = 8, MOST_FDS = 1024, IDS_FOR_EACH_TYPE = 1000, NAP_MICROSECONDS = 200 };

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "event/selection.h"
-#include "linux/kernel.h"
+#include "linux/kernel_interface.h"
 
 /*
  * Rewrites the event's filter, if it has one. Each of its parts, with commas or spaces between, is

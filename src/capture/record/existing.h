@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "linux/kernel.h"
+#include "linux/kernel_interface.h"
 #include "perfdata/record_encoding.h"
 
 struct inode_key {

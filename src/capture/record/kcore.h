@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "linux/kernel.h"
+#include "linux/kernel_interface.h"
 
 /* Fails if this user cannot read it. */
 struct error *kcore_check(const struct kernel *kernel);

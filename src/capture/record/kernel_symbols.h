@@ -1,7 +1,7 @@
 /* Looking up a few addresses in the running kernel, which formats /proc/kallsyms only slowly. */
 #pragma once
 
-#include "linux/kernel.h"
+#include "linux/kernel_interface.h"
 
 struct kernel_range {
     uint64_t start, end;

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "linux/kernel.h"
+#include "linux/kernel_interface.h"
 #include "linux/procfs.h"
 #include "perfdata/encoder.h"
 

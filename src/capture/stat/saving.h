@@ -3,7 +3,7 @@
 
 #include "capture/record/destination.h"
 #include "event/selection.h"
-#include "linux/kernel.h"
+#include "linux/kernel_interface.h"
 #include "perfdata/writer.h"
 #include "sample/stat_counts.h"
 

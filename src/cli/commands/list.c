@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "cli/command.h"
-#include "linux/kernel.h"
+#include "linux/kernel_interface.h"
 #include "output/event_listing.h"
 
 struct list_values {
