@@ -111,7 +111,7 @@ def test_missing_binaries_are_named_and_lose_only_their_own_code(perch, tmp_path
 
 def test_call_trace_indents_by_depth(perch):
     lines = perch("script", *EMULATED, "--call-trace", "--cpu", "1").splitlines()
-    calls = [line.split("\t")[1].rstrip() for line in lines if "sort64)" in line]
+    calls = [line.split("\t")[1].rstrip() for line in lines if "/bin/sort64" in line]
     assert calls[:3] == ["    work", "        next_random", "        next_random"]
 
 
