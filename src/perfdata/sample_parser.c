@@ -233,14 +233,12 @@ bool sample_parse(const struct event *event, struct span bytes, bool swap,
                   struct sample_scratch *scratch, struct sample *sample)
 {
     static const struct sample_details no_details;
-    static const struct sample blank = {
-        .origin = {.pid = -1, .tid = -1, .time = NO_TIME, .cpu = NO_CPU},
-        .count = 1,
-        .details = &no_details,
-    };
     const struct event_attr *attr = &event->attr;
     uint64_t type = attr->sample_type;
-    *sample = blank;
+    *sample = scratch->zeros;
+    sample->origin = (struct origin){.pid = -1, .tid = -1, .time = NO_TIME, .cpu = NO_CPU};
+    sample->count = 1;
+    sample->details = &no_details;
     sample->event = event;
     sample->record = bytes;
     sample->misc = load_u16(bytes.data + 4, swap);

@@ -5,6 +5,7 @@
 
 /* Holds a sample's details, and its arrays where they cannot be used in place. One per worker. */
 struct sample_scratch {
+    struct sample zeros; /* copying these is several times faster than how compilers clear memory */
     struct sample_details details;
     VECTOR(struct counter_value) counters;
     size_t used;

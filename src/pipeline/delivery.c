@@ -72,6 +72,9 @@ void delivery_sample(struct delivery *delivery, unsigned number, struct sample *
     if (!sample->task)
         sample->task =
             task_of(worker, &sample->origin, (struct moment){sample->origin.time, order});
+    /* Frames go first where no filter may discard them: their look-ups then cover the leaf's. */
+    if (needs->frames && !filter)
+        stack_builder_build(worker->stack_builder, sample);
     if (needs->location)
         sample->location = resolver_locate(resolver, sample->task, sample->cpu_mode, sample->ip);
     if (needs->addr_location)
@@ -81,7 +84,7 @@ void delivery_sample(struct delivery *delivery, unsigned number, struct sample *
                                                         delivery->session->locations, sample);
     if (sample->is_filtered_out && !needs->filtered_out)
         return;
-    if (needs->frames)
+    if (needs->frames && filter)
         stack_builder_build(worker->stack_builder, sample);
     if (branch_selector_applies(&worker->branch_selector, sample)) {
         if (!branch_selector_apply(&worker->branch_selector, resolver, delivery->session->locations,

@@ -17,9 +17,17 @@ struct cached_address {
     bool is_return_address;
 };
 
+/* A frame that the cache lacks. A chain's are looked up together, so that their waits overlap. */
+struct missed_frame {
+    size_t index;
+    struct cached_address wanted;
+    struct location_key key;
+};
+
 struct resolver {
     struct session *session;
     VECTOR(struct frame) frames;
+    VECTOR(struct missed_frame) missed;
     struct cached_task tasks[TASK_CACHE_SIZE];
     struct cached_address addresses[1 << ADDRESS_CACHE_BITS];
 };
@@ -34,6 +42,7 @@ struct resolver *resolver_new(struct session *session)
 void resolver_free(struct resolver *resolver)
 {
     vector_release(&resolver->frames);
+    vector_release(&resolver->missed);
     free(resolver);
 }
 
@@ -54,8 +63,7 @@ const struct task *resolver_task(struct resolver *resolver, struct thread_id thr
     return &cached->span.task;
 }
 
-static __attribute__((noinline)) location_id look_up(struct session *session,
-                                                     const struct cached_address *wanted)
+static struct location_key key_for(struct session *session, const struct cached_address *wanted)
 {
     struct location_key key = {NULL, wanted->address, wanted->cpu_mode, wanted->is_return_address};
     const struct mapping *mapping = address_space_find(wanted->space, wanted->address);
@@ -65,21 +73,45 @@ static __attribute__((noinline)) location_id look_up(struct session *session,
     } else if (wanted->cpu_mode == CPU_MODE_KERNEL) {
         key.object = object_store_find_kernel_object(session->objects, wanted->address);
     }
-    return location_table_intern(session->locations, key);
+    return key;
+}
+
+static inline struct cached_address *cache_slot(struct resolver *resolver,
+                                                struct cached_address wanted)
+{
+    uint64_t hash = wanted.address + (uintptr_t)wanted.space * 33 + wanted.is_return_address;
+    return &resolver->addresses[hash * 0x9e3779b97f4a7c15 >> (64 - ADDRESS_CACHE_BITS)];
+}
+
+static inline location_id find_cached(struct resolver *resolver, struct cached_address wanted)
+{
+    const struct cached_address *cached = cache_slot(resolver, wanted);
+    bool is_hit = cached->address == wanted.address && cached->space == wanted.space &&
+                  cached->cpu_mode == wanted.cpu_mode &&
+                  cached->is_return_address == wanted.is_return_address;
+    return is_hit ? cached->location : NO_LOCATION;
+}
+
+static location_id intern_and_cache(struct resolver *resolver, struct cached_address wanted,
+                                    struct location_key key)
+{
+    wanted.location = location_table_intern(resolver->session->locations, key);
+    *cache_slot(resolver, wanted) = wanted;
+    return wanted.location;
+}
+
+static __attribute__((noinline)) location_id look_up(struct resolver *resolver,
+                                                     struct cached_address wanted)
+{
+    return intern_and_cache(resolver, wanted, key_for(resolver->session, &wanted));
 }
 
 static inline location_id locate_in(struct resolver *resolver, const struct address_space *space,
                                     uint8_t cpu_mode, uint64_t address, bool is_return_address)
 {
-    uint64_t hash = (address + (uintptr_t)space * 33 + is_return_address) * 0x9e3779b97f4a7c15;
-    struct cached_address *cached = &resolver->addresses[hash >> (64 - ADDRESS_CACHE_BITS)];
-    if (UNLIKELY(cached->address != address || cached->space != space ||
-                 cached->cpu_mode != cpu_mode || cached->is_return_address != is_return_address ||
-                 !cached->location)) {
-        *cached = (struct cached_address){address, space, NO_LOCATION, cpu_mode, is_return_address};
-        cached->location = look_up(resolver->session, cached);
-    }
-    return cached->location;
+    struct cached_address wanted = {address, space, NO_LOCATION, cpu_mode, is_return_address};
+    location_id cached = find_cached(resolver, wanted);
+    return LIKELY(cached) ? cached : look_up(resolver, wanted);
 }
 
 static const struct address_space *space_for(const struct task *task, enum cpu_mode cpu_mode)
@@ -145,6 +177,22 @@ static enum cpu_mode mode_after_marker(uint64_t marker)
     }
 }
 
+static __attribute__((noinline)) void note_miss(struct resolver *resolver, size_t index,
+                                                struct cached_address wanted)
+{
+    struct location_key key = key_for(resolver->session, &wanted);
+    location_table_prefetch(resolver->session->locations, key);
+    vector_push(&resolver->missed, (struct missed_frame){index, wanted, key});
+}
+
+/* Where a chain leaves the kernel during an exec, it enters the program that called it. */
+static const struct address_space *space_of_entry(const struct task *task, uint64_t address)
+{
+    return task->space_before_exec && !address_space_find(task->user_space, address)
+               ? task->space_before_exec
+               : task->user_space;
+}
+
 void resolver_resolve_callchain(struct resolver *resolver, struct sample *sample)
 {
     const struct task *task = sample->task;
@@ -165,13 +213,18 @@ void resolver_resolve_callchain(struct resolver *resolver, struct sample *sample
             is_return_address = false;
             continue;
         }
-        location_id location = locate_in(resolver, space, cpu_mode, address, is_return_address);
-        if (!is_return_address && count && cpu_mode == CPU_MODE_USER && task->space_before_exec &&
-            !is_mapped(resolver, location))
-            location = locate_in(resolver, task->space_before_exec, cpu_mode, address, false);
-        frames[count++] = (struct frame){address, location};
+        struct cached_address wanted = {address, space, NO_LOCATION, cpu_mode, is_return_address};
+        if (!is_return_address && count && cpu_mode == CPU_MODE_USER)
+            wanted.space = space_of_entry(task, address);
+        frames[count] = (struct frame){address, find_cached(resolver, wanted)};
+        if (UNLIKELY(!frames[count].location))
+            note_miss(resolver, count, wanted);
+        count++;
         is_return_address = true;
     }
+    VECTOR_FOR_EACH (missed, &resolver->missed)
+        frames[missed->index].location = intern_and_cache(resolver, missed->wanted, missed->key);
+    resolver->missed.count = 0;
     sample->frames = frames;
     sample->frame_count = count;
 }

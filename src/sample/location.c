@@ -5,11 +5,19 @@
 
 enum { SHARD_BITS = 5, CHUNK_BITS = 16, CHUNK_COUNT = 1 << 16, FIRST_INDEX_SIZE = 64 };
 
-/* Open addressing. A slot holds 32 bits of the hash above the id, or 0. */
+/* It repeats the key, so that a look-up waits for memory once. Storing `id` publishes it. */
+struct slot {
+    uint64_t offset;
+    struct object *object;
+    _Atomic location_id id;
+    uint32_t variant; /* the rest of the key */
+};
+
+/* Open addressing. */
 struct index {
     size_t mask;
     struct index *outgrown; /* kept, since readers take no lock and may still be in it */
-    _Atomic uint64_t slots[];
+    struct slot slots[];
 };
 
 struct shard {
@@ -26,7 +34,7 @@ struct location_table {
 
 static struct index *index_new(size_t size)
 {
-    struct index *index = memory_zeroed(1, sizeof *index + size * sizeof(uint64_t), 1);
+    struct index *index = memory_zeroed(1, sizeof *index + size * sizeof(struct slot), 1);
     index->mask = size - 1;
     return index;
 }
@@ -54,36 +62,52 @@ location_id location_table_limit(const struct location_table *table)
     return table->limit;
 }
 
-static location_id index_find(const struct location_table *table, const struct index *index,
-                              const struct location_key *key, uint32_t tag)
+static struct slot slot_for(struct location_key key)
 {
-    for (size_t at = tag;; at++) {
-        uint64_t slot = atomic_load_explicit(&index->slots[at & index->mask], memory_order_acquire);
-        if (!slot)
-            return NO_LOCATION;
-        if (slot >> 32 != tag)
-            continue;
-        const struct location_key *found = &location_table_get(table, (location_id)slot)->key;
-        if (found->offset == key->offset && found->object == key->object &&
-            found->cpu_mode == key->cpu_mode && found->is_return_address == key->is_return_address)
-            return (location_id)slot;
+    return (struct slot){key.offset, key.object, NO_LOCATION,
+                         key.cpu_mode * 2U + key.is_return_address};
+}
+
+static uint64_t slot_hash(const struct slot *slot)
+{
+    return hash_pair((uintptr_t)slot->object + slot->variant, slot->offset);
+}
+
+static location_id slot_id(const struct slot *slot)
+{
+    return atomic_load_explicit(&slot->id, memory_order_acquire);
+}
+
+static inline location_id index_find(const struct index *index, const struct slot *wanted,
+                                     uint64_t hash)
+{
+    for (;; hash++) {
+        const struct slot *slot = &index->slots[hash & index->mask];
+        location_id id = slot_id(slot);
+        if (!id || (slot->offset == wanted->offset && slot->object == wanted->object &&
+                    slot->variant == wanted->variant))
+            return id;
     }
 }
 
-static void index_add(struct index *index, uint64_t slot)
+static void index_add(struct index *index, const struct slot *added, location_id id)
 {
-    size_t at = slot >> 32;
-    while (atomic_load_explicit(&index->slots[at & index->mask], memory_order_relaxed))
+    uint64_t at = slot_hash(added);
+    while (slot_id(&index->slots[at & index->mask]))
         at++;
-    atomic_store_explicit(&index->slots[at & index->mask], slot, memory_order_release);
+    struct slot *slot = &index->slots[at & index->mask];
+    slot->offset = added->offset;
+    slot->object = added->object;
+    slot->variant = added->variant;
+    atomic_store_explicit(&slot->id, id, memory_order_release);
 }
 
 static void shard_grow(struct shard *shard)
 {
     struct index *old = shard->index, *grown = index_new((old->mask + 1) * 4);
-    for (size_t at = 0; at <= old->mask; at++)
-        if (old->slots[at])
-            index_add(grown, old->slots[at]);
+    for (const struct slot *slot = old->slots; slot <= old->slots + old->mask; slot++)
+        if (slot_id(slot))
+            index_add(grown, slot, slot_id(slot));
     grown->outgrown = old;
     shard->index = grown;
 }
@@ -100,23 +124,33 @@ static location_id add_location(struct location_table *table, const struct locat
     return id;
 }
 
+void location_table_prefetch(const struct location_table *table, struct location_key key)
+{
+    struct slot wanted = slot_for(key);
+    uint64_t hash = slot_hash(&wanted);
+    const struct index *index = table->shards[hash >> (64 - SHARD_BITS)].index;
+    const struct slot *slot = &index->slots[hash & index->mask];
+    __builtin_prefetch(slot);
+    __builtin_prefetch(slot + 1);
+}
+
 location_id location_table_intern(struct location_table *table, struct location_key key)
 {
-    uint64_t hash = hash_pair((uintptr_t)key.object + key.is_return_address, key.offset);
-    uint32_t tag = (uint32_t)hash;
+    struct slot wanted = slot_for(key);
+    uint64_t hash = slot_hash(&wanted);
     struct shard *shard = &table->shards[hash >> (64 - SHARD_BITS)];
-    location_id id = index_find(table, shard->index, &key, tag);
+    location_id id = index_find(shard->index, &wanted, hash);
     if (id)
         return id;
 
     LOCK_SCOPE(&shard->mutex);
-    id = index_find(table, shard->index, &key, tag);
+    id = index_find(shard->index, &wanted, hash);
     if (id)
         return id;
     if (++shard->count * 3 > shard->index->mask * 2)
         shard_grow(shard);
     id = add_location(table, &key);
-    index_add(shard->index, (uint64_t)tag << 32 | id);
+    index_add(shard->index, &wanted, id);
     return id;
 }
 

@@ -42,6 +42,9 @@ struct location_table *location_table_new(void);
 location_id location_table_intern(struct location_table *table, struct location_key key);
 struct location *location_table_get(const struct location_table *table, location_id id);
 
+/* Starts loading what interning the key will read, so that several look-ups can overlap. */
+void location_table_prefetch(const struct location_table *table, struct location_key key);
+
 /* Every id so far is below this. */
 location_id location_table_limit(const struct location_table *table);
 void location_table_free(struct location_table *table);
