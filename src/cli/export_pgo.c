@@ -11,9 +11,10 @@ struct pgo_format {
 
 static struct error *export_pgo(const struct invocation *invocation,
                                 const struct export_values *values, struct pgo_format format,
-                                struct buffer *out)
+                                struct export_stream *out)
 {
     struct session_options options = values->session;
+    options.input = values->inputs.items[0];
     if (options.filter.dsos || options.filter.symbols || options.filter.branches)
         return error_new("--dsos, --symbols and --branch-filter do not apply to %s, which "
                          "describes one whole binary; choose that with --binary",
@@ -28,7 +29,7 @@ static struct error *export_pgo(const struct invocation *invocation,
 
     CLEANUP(pgo_profile_freep) struct pgo_profile *profile = NULL;
     TRY(pgo_profile_new(analysis.counts, analysis.session->objects, values->binary, &profile));
-    format.write(profile, out);
+    format.write(profile, &out->bytes);
     if (analysis.counts->has_filtered_stacks)
         log_warning("branch stacks of only some types give no ranges; record with -b or -j any,u");
     else if (!profile->ranges.count && format.takes_samples)
@@ -38,19 +39,19 @@ static struct error *export_pgo(const struct invocation *invocation,
 }
 
 struct error *export_autofdo(const struct invocation *invocation,
-                             const struct export_values *values, struct buffer *out)
+                             const struct export_values *values, struct export_stream *out)
 {
     return export_pgo(invocation, values, (struct pgo_format){pgo_write_autofdo, true}, out);
 }
 
 struct error *export_profgen(const struct invocation *invocation,
-                             const struct export_values *values, struct buffer *out)
+                             const struct export_values *values, struct export_stream *out)
 {
     return export_pgo(invocation, values, (struct pgo_format){pgo_write_profgen}, out);
 }
 
 struct error *export_bolt(const struct invocation *invocation, const struct export_values *values,
-                          struct buffer *out)
+                          struct export_stream *out)
 {
     return export_pgo(invocation, values, (struct pgo_format){pgo_write_bolt}, out);
 }

@@ -87,7 +87,7 @@ static struct error *set_percent_limit(void *target, const char *argument)
     return NULL;
 }
 
-static struct error *set_percentage(void *target, const char *argument)
+struct error *report_set_percentage(void *target, const char *argument)
 {
     int choice = FIND_WORD(argument, "absolute", "relative");
     *(bool *)target = choice == 1;
@@ -137,7 +137,7 @@ const struct option_spec report_view_options[] = {
     OPT_FLAG('H', "hierarchy", hierarchy, "nest the rows, a level for each key"),
     {OPTION_CALLBACK, 0, "percent-limit", 0, "PERCENT", "hide rows and calls below this",
      .callback = set_percent_limit},
-    OPT_CALLBACK(0, "percentage", relative_percentages, "absolute|relative", set_percentage,
+    OPT_CALLBACK(0, "percentage", relative_percentages, "absolute|relative", report_set_percentage,
                  "shares of all samples, or of those that filters leave"),
     OPT_CALLBACK(0, "group", group, NULL, prefer_yes, "show events side by side"),
     OPT_CALLBACK(0, "no-group", group, NULL, prefer_no, "a table for each event of a group"),
@@ -164,7 +164,7 @@ const struct option_spec report_view_options[] = {
 };
 #undef OPTIONS_OF
 
-static struct error *set_separator(void *target, const char *argument)
+struct error *report_set_separator(void *target, const char *argument)
 {
     *(const char **)target = argument;
     return !*argument || text_equal(argument, ".")
@@ -189,7 +189,7 @@ static struct error *set_widths(void *target, const char *argument)
 
 #define OPTIONS_OF struct report_style
 const struct option_spec report_style_options[] = {
-    OPT_CALLBACK('t', "field-separator", separator, "TEXT", set_separator,
+    OPT_CALLBACK('t', "field-separator", separator, "TEXT", report_set_separator,
                  "put this between columns"),
     {OPTION_CALLBACK, 'w', "column-widths", 0, "LIST", "fixed widths; 0 is as needed",
      .callback = set_widths},

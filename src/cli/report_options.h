@@ -9,3 +9,6 @@ extern const struct option_spec report_view_options[];
 
 /* Fills a struct report_style; release its `widths`. */
 extern const struct option_spec report_style_options[];
+
+/* For --percentage, into a bool that means relative, and for -t, into a text. */
+option_callback report_set_percentage, report_set_separator;

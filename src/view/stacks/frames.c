@@ -1,6 +1,7 @@
 /* Turns a session's sites into the binaries, functions and frames of a stack set. */
 #include "base/number.h"
 #include "base/text.h"
+#include "object/elf_file.h"
 #include "view/stacks/builder.h"
 
 const char *stack_set_text(struct stack_set *set, const char *text)
@@ -15,8 +16,15 @@ static uint32_t intern_binary(struct stack_set *set, struct object *object)
         stack_set_text(set, object ? object_name(object) : "[unknown]"),
     };
     bool is_exact = set->options.detail == STACK_BY_ADDRESS;
-    if (object && is_exact)
+    if (object && is_exact) {
+        const struct elf_file *elf = object_elf(object);
         binary.build_id = *object_build_id(object);
+        if (!binary.build_id.size && elf)
+            binary.build_id = elf->build_id;
+        if (object_kind(object) != OBJECT_FILE ||
+            !object_offset_to_address(object, 0, &binary.base_address))
+            binary.base_address = 0;
+    }
     const struct stack_binary *known = set->binaries.items;
     uint32_t id = ID_INDEX_INTERN(&set->builder->binaries, hash_pointer(binary.name), at,
                                   known[at].name == binary.name &&
@@ -29,12 +37,18 @@ static uint32_t intern_binary(struct stack_set *set, struct object *object)
     return id;
 }
 
-static enum code_kind kind_of(const struct location_key *location)
+enum code_kind code_kind_of(const struct location_key *location)
 {
     if (location->cpu_mode == CPU_MODE_KERNEL || location->cpu_mode == CPU_MODE_GUEST_KERNEL)
         return CODE_KERNEL;
     enum object_kind kind = location->object ? object_kind(location->object) : OBJECT_FILE;
     return kind == OBJECT_ANONYMOUS || kind == OBJECT_JITDUMP ? CODE_JIT : CODE_USER;
+}
+
+char *nameless_code_name(const struct object *object)
+{
+    const char *binary = object ? object_short_name(object) : "[unknown]";
+    return binary[0] == '[' ? text_copy(binary) : text_format("[%s]", binary);
 }
 
 static bool starts_before(const struct stack_function *a, const struct stack_function *b)
@@ -57,8 +71,7 @@ static uint32_t intern_function(struct stack_set *set, const struct function *na
         .input = (uint32_t)set->inputs.count - 1,
     };
     if (!named->name) {
-        const char *binary = set->binaries.items[function.binary].name;
-        AUTO_FREE char *name = binary[0] == '[' ? text_copy(binary) : text_format("[%s]", binary);
+        AUTO_FREE char *name = nameless_code_name(named->object);
         function.name = stack_set_text(set, name);
     } else if (!named->is_inlined) {
         function.object = named->object;
@@ -133,7 +146,7 @@ uint32_t *stack_set_add_frames(struct stack_set *set, const struct names *names,
         uint32_t last = at.own + at.inlined;
         for (uint32_t id = at.inlined ? at.own + 1 : at.own; id <= last; id++) {
             const struct site *site = &names->sites.items[id];
-            enum code_kind kind = kind_of(site->location);
+            enum code_kind kind = code_kind_of(site->location);
             uint32_t *function = &functions[(size_t)site->function * KIND_COUNT + kind];
             if (!*function)
                 *function = intern_function(set, names_function_at(names, id), kind) + 1;

@@ -35,9 +35,14 @@ struct stack_set_options {
 struct stack_binary {
     const char *name, *path;  /* "[unknown]" where nothing was mapped */
     struct build_id build_id; /* with STACK_BY_ADDRESS */
+    uint64_t base_address;    /* likewise: that of its first byte, by its own headers */
 };
 
 enum code_kind { CODE_USER, CODE_KERNEL, CODE_JIT };
+enum code_kind code_kind_of(const struct location_key *location);
+
+/* "[BINARY]", for code without a symbol. `object` may be NULL. Release it with free(). */
+char *nameless_code_name(const struct object *object);
 
 /* Sorted by name. A binary's code without a symbol is one function, named "[BINARY]". */
 struct stack_function {
