@@ -75,6 +75,13 @@ configure_file(
   },
 )
 
+library_sources += custom_target(
+  'page_template',
+  output: 'page_template.c',
+  depfile: 'page_template.d',
+  command: [find_program('tools/embed-web'), '@OUTPUT@', '@DEPFILE@'],
+)
+
 includes = include_directories('src')
 core = declare_dependency(
   link_with: static_library(

@@ -87,7 +87,7 @@ void branch_targets_write_json(const branch_target_list *targets, struct json *j
     json_end_array(json);
 }
 
-static void write_site_json(const struct branch_site *site, struct json *json)
+void branch_site_write_json(const struct branch_site *site, struct json *json)
 {
     json_begin_object(json, NULL);
     json_address(json, "from", site->name.address);
@@ -112,7 +112,7 @@ void branch_sites_write_json(const struct branch_sites *sites, struct buffer *ou
     struct json json = {out};
     json_begin_array(&json, NULL);
     VECTOR_FOR_EACH (site, &sites->list)
-        write_site_json(site, &json);
+        branch_site_write_json(site, &json);
     json_end_array(&json);
     buffer_char(out, '\n');
 }

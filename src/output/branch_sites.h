@@ -6,6 +6,7 @@
 
 void branch_sites_write_text(const struct branch_sites *sites, struct buffer *out);
 void branch_sites_write_json(const struct branch_sites *sites, struct buffer *out);
+void branch_site_write_json(const struct branch_site *site, struct json *json);
 
 /* The member "targets". */
 void branch_targets_write_json(const branch_target_list *targets, struct json *json);

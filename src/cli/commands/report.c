@@ -1,7 +1,9 @@
 #include "base/file.h"
 #include "base/log.h"
+#include "cli/code_options.h"
 #include "cli/common_options.h"
 #include "cli/report_options.h"
+#include "cli/web_report.h"
 #include "output/dump.h"
 #include "output/header_text.h"
 #include "output/quality.h"
@@ -12,6 +14,7 @@ struct report_values {
     struct session_options session;
     struct report_options report;
     struct report_style style;
+    struct web_report_options page;
     bool as_text, as_json, shows_quality;
     bool shows_header, shows_only_header, shows_full_header;
     bool shows_stats, dumps_records;
@@ -22,6 +25,7 @@ static const struct option_spec options[] = {
     OPT_GROUP(session, input_options),
     OPT_FLAG(0, "stdio", as_text, "print text"),
     OPT_FLAG(0, "json", as_json, "print JSON"),
+    OPT_TEXT(0, "html", page.path, "FILE", "write a web page that needs no network or server"),
     OPT_FLAG(0, "quality", shows_quality, "show what is lost, cut short or unnamed, and why"),
     OPT_GROUP(report, report_view_options),
     OPT_UNSIGNED(0, "max-stack", session.max_stack, "N", "ignore frames beyond this depth"),
@@ -29,6 +33,7 @@ static const struct option_spec options[] = {
     OPT_GROUP(session, filter_options),
     OPT_GROUP(session, itrace_options),
     OPT_GROUP(session, symbol_options),
+    OPT_GROUP(page, web_report_code_options),
     OPT_FLAG(0, "header", shows_header, "begin with the recording's header"),
     OPT_FLAG(0, "header-only", shows_only_header, "show only the header"),
     OPT_FLAG('I', "show-info", shows_full_header, "put topology and caches in the header"),
@@ -120,9 +125,28 @@ static struct error *show_quality(const struct report_values *values, struct ses
     return NULL;
 }
 
+static struct error *write_page(const struct invocation *invocation, struct report_values *values)
+{
+    const struct report_options *report = &values->report;
+    if (values->as_text || values->as_json || values->shows_quality || values->shows_header ||
+        values->shows_only_header || values->shows_stats || values->dumps_records)
+        return error_new("--html is an output of its own; leave out --stdio, --json, --quality, "
+                         "--header, --stats and -D");
+    if (invocation->operands.count || report->symbol_filter || report->sort || report->fields ||
+        report->parent || report->ignore_callees || report->hides_unresolved ||
+        report->branch_history || report->total_cycles || report->memory_mode)
+        return error_new("--html takes no options that arrange the table, since the page sorts "
+                         "and searches by itself; to narrow it use --comms, --dsos, --symbols or "
+                         "--time");
+    values->page.no_inline = report->no_inline;
+    return web_report_write(invocation, &values->session, &values->page);
+}
+
 static struct error *run(struct invocation *invocation)
 {
     struct report_values *values = invocation->values;
+    if (values->page.path)
+        return write_page(invocation, values);
     bool has_header = values->shows_header || values->shows_only_header;
     if (values->as_json && (has_header || values->shows_stats || values->dumps_records))
         return error_new("--header, --stats and -D have no JSON form; leave out --json");
@@ -151,9 +175,11 @@ static struct error *run(struct invocation *invocation)
     return values->shows_quality ? show_quality(values, session) : show_report(values, session);
 }
 
-static void release(void *values)
+static void release(void *target)
 {
-    vector_release(&((struct report_values *)values)->style.widths);
+    struct report_values *values = target;
+    vector_release(&values->style.widths);
+    source_options_release(&values->page.sources);
 }
 
 const struct command command_report = {
@@ -166,6 +192,7 @@ const struct command command_report = {
                    "  perch report                        functions, with all that they call\n"
                    "  perch report --no-children -g none  a flat profile\n"
                    "  perch report -s srcline             by source line\n"
+                   "  perch report --html profile.html    a flame graph and more, as a web page\n"
                    "  perch report --quality              how far to trust the profile",
     .options = options,
     .values_size = sizeof(struct report_values),

@@ -88,6 +88,7 @@ struct stack_sample {
     uint64_t time; /* NO_TIME if it was not recorded */
     uint64_t period;
     uint32_t node, event;
+    location_id location; /* in its session; like all such ids, it must not decide an order */
 };
 
 struct stack_switch {

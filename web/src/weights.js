@@ -1,0 +1,116 @@
+// Adds up the samples of the selected threads and time.
+
+/** @import { Profile } from "perch/profile.js" */
+/** @import { Metric } from "perch/metrics.js" */
+
+/** @typedef {{ from: number, to: number }} TimeRange */
+/** @typedef {ReturnType<typeof weigh>} Weights */
+
+/**
+ * @param {Profile} profile
+ * @param {Metric} metric
+ * @param {Set<number>} threads empty for all
+ * @param {TimeRange | null} range
+ */
+function addSamples(profile, metric, threads, range) {
+  const { time, node, weight, spot } = profile.samples;
+  const { from, to } = range ?? { from: 0, to: Infinity };
+  const self = new Float64Array(profile.tree.count);
+  const spots = new Float64Array(profile.spotCount);
+  for (const { thread, start, end, scale, isWait } of metric.parts) {
+    if (threads.size && !threads.has(thread)) continue;
+    for (let i = start; i < end && time[i] <= to; i++) {
+      if (isWait) {
+        self[node[i]] += Math.max(0, Math.min(to, time[i] + weight[i]) - Math.max(from, time[i]));
+      } else if (time[i] >= from) {
+        self[node[i]] += weight[i] * scale;
+        spots[spot[i]] += weight[i] * scale;
+      }
+    }
+  }
+  return { self, spots };
+}
+
+/**
+ * A recursive function counts once for each sample.
+ * @param {Profile} profile
+ * @param {Float64Array} self
+ * @param {Float64Array} total
+ */
+function addByFrame({ tree: { count, frame, end }, frames }, self, total) {
+  const frameSelf = new Float64Array(frames.length);
+  const frameTotal = new Float64Array(frames.length);
+  const countedUntil = new Uint32Array(frames.length);
+  for (let node = 1; node < count;) {
+    if (!total[node]) {
+      node = end[node];
+      continue;
+    }
+    const id = frame[node];
+    frameSelf[id] += self[node];
+    if (node >= countedUntil[id]) {
+      frameTotal[id] += total[node];
+      countedUntil[id] = end[node];
+    }
+    node++;
+  }
+  return { frameSelf, frameTotal };
+}
+
+/**
+ * `self` and `total` are by node, `spots` by instruction.
+ * @param {Profile} profile
+ * @param {Metric} metric
+ * @param {Set<number>} threads
+ * @param {TimeRange | null} range
+ */
+export function weigh(profile, metric, threads, range) {
+  const { self, spots } = addSamples(profile, metric, threads, range);
+  const { count, parent } = profile.tree;
+  const total = self.slice();
+  for (let node = count - 1; node > 0; node--) total[parent[node]] += total[node];
+  return { self, total, spots, sum: total[0], ...addByFrame(profile, self, total) };
+}
+
+/**
+ * The weight of the samples that have any of the marked frames on their stack.
+ * @param {Profile} profile
+ * @param {Weights} weights
+ * @param {Uint8Array} isMarked by frame
+ */
+export function weighMarked({ tree: { count, frame, end } }, { total }, isMarked) {
+  let sum = 0;
+  for (let node = 1; node < count;) {
+    if (isMarked[frame[node]]) sum += total[node];
+    node = isMarked[frame[node]] || !total[node] ? end[node] : node + 1;
+  }
+  return sum;
+}
+
+/**
+ * A function's direct callers and callees, heaviest first. Each counts once for each sample.
+ * @param {Profile} profile
+ * @param {Weights} weights
+ * @param {number} id
+ */
+export function weighNeighbours({ tree: { count, frame, parent, end } }, { total }, id) {
+  /** @typedef {Map<number, { frame: number, weight: number, countedUntil: number }>} Tally */
+  /** @type {Tally[]} */
+  const [callers, callees] = [new Map(), new Map()];
+  /** @type {(tally: Tally, neighbour: number, node: number) => void} */
+  const add = (tally, neighbour, node) => {
+    let entry = tally.get(neighbour);
+    if (!entry) tally.set(neighbour, (entry = { frame: neighbour, weight: 0, countedUntil: 0 }));
+    if (node < entry.countedUntil) return;
+    entry.weight += total[node];
+    entry.countedUntil = end[node];
+  };
+  for (let node = 1; node < count; node = total[node] ? node + 1 : end[node]) {
+    if (!total[node] || !parent[node]) continue;
+    if (frame[node] === id) add(callers, frame[parent[node]], node);
+    if (frame[parent[node]] === id) add(callees, frame[node], node);
+  }
+  /** @param {Tally} tally */
+  const sorted = (tally) => [...tally.values()].sort((a, b) => b.weight - a.weight);
+  return { callers: sorted(callers), callees: sorted(callees) };
+}
