@@ -7,9 +7,12 @@ OPTIONS_build := -Db_lto=true -Db_lto_threads=$(shell nproc)
 OPTIONS_build/plain := $(CHECKED)
 OPTIONS_build/asan := $(CHECKED) -Doptimization=1 -Db_sanitize=address,undefined
 OPTIONS_build/tsan := $(CHECKED) -Doptimization=1 -Db_sanitize=thread
+OPTIONS_build/fuzz := -Dfuzz=true -Doptimization=1 -Db_sanitize=address,undefined -Db_lundef=false \
+	-Dc_args='-fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
 BUILDS := build build/plain build/asan build/tsan
+SECONDS ?= 600
 
-.PHONY: all demo test test-pgo test-arm64 lint format bench install dist deb clean $(BUILDS)
+.PHONY: all demo test test-pgo test-arm64 fuzz lint format bench install dist deb clean $(BUILDS)
 .NOTPARALLEL:
 
 all: build
@@ -28,6 +31,12 @@ test: $(BUILDS) lint
 # These need large downloads, so CI leaves them out.
 test-pgo test-arm64: build
 	tools/$@
+
+fuzz:
+	@tools/install-packages build fuzz
+	@CC=clang tools/configure build/fuzz $(OPTIONS_build/fuzz)
+	@ninja -C build/fuzz
+	tools/fuzz $(SECONDS) $(TARGETS)
 
 lint: build/plain
 	tools/lint

@@ -51,6 +51,8 @@ command_list = ''
 unit_tests = []
 test_support_sources = []
 fake_kernel_sources = []
+fuzz_targets = []
+fuzz_support_sources = []
 foreach path : run_command('tools/list-sources', check: true).stdout().split()
   if path.startswith('src/cli/commands/')
     command_names += fs.stem(path).replace('_', '-')
@@ -58,6 +60,10 @@ foreach path : run_command('tools/list-sources', check: true).stdout().split()
   endif
   if path.endswith('_test.c')
     unit_tests += path
+  elif path.endswith('_fuzz.c')
+    fuzz_targets += path
+  elif path.startswith('tests/fuzz/support/')
+    fuzz_support_sources += path
   elif path.startswith('tests/fake_kernel/')
     fake_kernel_sources += path
   elif path.startswith('tests/')
@@ -111,5 +117,21 @@ if get_option('tests')
       name, path,
       include_directories: test_includes, link_with: test_support, dependencies: test_dependencies,
     ))
+  endforeach
+endif
+
+# A target runs under libFuzzer in `make fuzz`, and replays its corpus in the test builds.
+if get_option('tests') or get_option('fuzz')
+  fuzz_support = static_library(
+    'fuzz_support', fuzz_support_sources,
+    get_option('fuzz') ? 'tests/fuzz/main/libfuzzer.c' : 'tests/fuzz/main/replay.c',
+    include_directories: 'tests', dependencies: core, pic: false,
+  )
+  foreach path : fuzz_targets
+    executable(
+      fs.stem(path), path,
+      include_directories: 'tests', link_with: fuzz_support, dependencies: core,
+      link_args: get_option('fuzz') ? ['-fsanitize=fuzzer', '-Wl,--wrap=mmap64,--wrap=munmap'] : [],
+    )
   endforeach
 endif
