@@ -29,7 +29,6 @@ libraries = [
   dependency('libdw').partial_dependency(compile_args: true, includes: true), # for dwarf.h
   dependency('libelf'),
   dependency('liblzma'),
-  dependency('libtraceevent', include_type: 'system'),
   dependency('libxxhash').partial_dependency(compile_args: true, includes: true),
   dependency('libzstd'),
   dependency('zlib'),
@@ -100,7 +99,7 @@ perch = executable('perch', 'src/cli/main.c', dependencies: core, install: true)
 subdir('packaging')
 
 if get_option('tests')
-  test_dependencies = [core, dependency('cmocka')]
+  test_dependencies = [core, dependency('cmocka'), dependency('libtraceevent', include_type: 'system')]
   test_includes = include_directories('tests/unit')
   test_support = static_library(
     'test_support', test_support_sources,

@@ -1,4 +1,4 @@
-/* The arguments of a print format, reduced from the library's trees of strings to plain numbers. */
+/* The arguments of a print format, as trees. */
 #pragma once
 
 #include "tracepoint/formats.h"
@@ -14,11 +14,11 @@ enum expression_kind {
     /* Only as text. */
     EXPRESSION_CHARACTERS,
     EXPRESSION_DYNAMIC_CHARACTERS,
-    EXPRESSION_KERNEL_STRING, /* the constant at the address `left` */
-    EXPRESSION_FLAGS,         /* the `names` of the bits of `left`, with `text` between them */
-    EXPRESSION_SYMBOL,        /* the one of `names` for `left` */
-    EXPRESSION_HEX,           /* `left` bytes of the characters `right`, with `text` between */
-    EXPRESSION_ARRAY,         /* `left` numbers of `size` bytes, from the characters `right` */
+    EXPRESSION_BITMASK, /* dynamic data, as the conversion %p`text` shows it */
+    EXPRESSION_FLAGS,   /* the `names` of the bits of `left`, with `text` between them */
+    EXPRESSION_SYMBOL,  /* the one of `names` for `left` */
+    EXPRESSION_HEX,     /* `left` bytes of the characters `right`, with `text` between */
+    EXPRESSION_ARRAY,   /* `left` numbers of `size` bytes, from the characters `right` */
 };
 
 struct named_value {
@@ -37,18 +37,15 @@ struct expression {
     const char *text;
     const struct expression *condition, *left, *right;
     const struct named_value *names;
+    const struct tracepoint_field *field; /* if it stands for a whole field */
 };
 
-struct compiler {
-    struct tracepoints *owner;
-    struct tep_event *event;
-};
-
-/* These return NULL for what only the library can evaluate. */
-const struct expression *expression_compile_number(const struct compiler *compiler,
-                                                   const struct tep_print_arg *argument);
-const struct expression *expression_compile_text(const struct compiler *compiler,
-                                                 const struct tep_print_arg *argument);
+static inline struct expression expression_of_field(const struct tracepoint_field *field,
+                                                    enum expression_kind kind)
+{
+    return (struct expression){kind, .is_relative = field->is_relative, .offset = field->offset,
+                               .size = field->size, .field = field};
+}
 
 /* A sample's raw data. What lies outside it reads as zero. */
 struct event_data {

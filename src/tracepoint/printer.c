@@ -8,63 +8,9 @@
 struct printer {
     const struct tracepoints *owner;
     struct event_data data;
+    const struct kernel_namer *namer;
     struct buffer *out;
 };
-
-static void insert_padding(struct buffer *out, size_t at, char padding, size_t count)
-{
-    size_t moved = out->size - at;
-    buffer_repeat(out, padding, count);
-    memmove(out->data + at + count, out->data + at, moved);
-    memset(out->data + at, padding, count);
-}
-
-/* Brings what was appended from `start` on to the conversion's width. */
-static void pad_to_width(struct buffer *out, size_t start, const struct conversion *conversion)
-{
-    size_t length = out->size - start, width = (size_t)conversion->width;
-    if (length < width)
-        insert_padding(out, conversion->is_left_aligned ? out->size : start, ' ', width - length);
-}
-
-static void print_digits(struct buffer *out, uint64_t value, char letter)
-{
-    size_t start = out->size;
-    if (letter == 'o') {
-        for (int shift = (63 - __builtin_clzll(value | 1)) / 3 * 3; shift >= 0; shift -= 3)
-            buffer_char(out, (char)('0' + (value >> shift & 7)));
-    } else if (letter == 'x' || letter == 'X') {
-        buffer_hex(out, value, 0);
-        for (; letter == 'X' && start < out->size; start++)
-            out->data[start] = (char)toupper(out->data[start]);
-    } else if (letter == 'c') {
-        buffer_repeat(out, (char)value, (uint8_t)value != 0);
-    } else {
-        buffer_unsigned(out, value, 0);
-    }
-}
-
-static void print_number(struct buffer *out, uint64_t value, const struct conversion *conversion)
-{
-    char letter = conversion->letter;
-    unsigned bits = conversion->size * 8U;
-    size_t start = out->size;
-    value = bits_extract(value, 0, bits);
-    if ((letter == 'd' || letter == 'i') && value >> (bits - 1)) {
-        buffer_char(out, '-');
-        value = -(uint64_t)bits_sign_extend(value, bits);
-    }
-    if (conversion->has_prefix && value)
-        buffer_text(out, letter == 'o' ? "0" : letter == 'x' ? "0x" : letter == 'X' ? "0X" : "");
-    size_t digits_at = out->size;
-    print_digits(out, value, letter);
-    int zeros = conversion->precision - (int)(out->size - digits_at);
-    if (conversion->precision < 0 && conversion->is_zero_padded && !conversion->is_left_aligned)
-        zeros = conversion->width - (int)(out->size - start);
-    if (zeros > 0)
-        insert_padding(out, digits_at, '0', (size_t)zeros);
-    pad_to_width(out, start, conversion);
-}
 
 static void print_prefixed_hex(struct buffer *out, uint64_t value)
 {
@@ -72,19 +18,19 @@ static void print_prefixed_hex(struct buffer *out, uint64_t value)
     buffer_hex(out, value, 0);
 }
 
-static void print_pointer(struct buffer *out, uint64_t address, char letter,
+static void print_pointer(struct buffer *out, uint64_t address, char extension,
                           const struct kernel_namer *namer)
 {
     uint64_t offset = 0;
-    const char *name =
-        letter != 'p' && namer ? namer->find(namer->context, address, &offset) : NULL;
-    if (!name && letter == 'p' && !address) {
+    bool is_code = extension && strchr("sSfFB", extension);
+    const char *name = is_code && namer ? namer->find(namer->context, address, &offset) : NULL;
+    if (!is_code && !address) {
         buffer_text(out, "(nil)");
     } else if (!name) {
         print_prefixed_hex(out, address);
     } else {
         buffer_text(out, name);
-        if (letter == 'S') {
+        if (isupper(extension)) {
             buffer_char(out, '+');
             print_prefixed_hex(out, offset);
         }
@@ -129,14 +75,16 @@ static void print_kernel_string(const struct printer *printer, uint64_t address)
         buffer_hex(printer->out, address, 0);
 }
 
-/* The bytes of EXPRESSION_CHARACTERS or EXPRESSION_DYNAMIC_CHARACTERS. */
+/* Empty unless the expression stands for a field. */
 static struct span bytes_of(const struct expression *field, const struct event_data *data)
 {
+    if (!field->field)
+        return (struct span){0};
     /* An array without a size takes the rest of the data. */
     uint64_t size = field->size ? field->size : data->bytes.size - field->offset;
-    struct cursor bytes = field->kind == EXPRESSION_CHARACTERS
-                              ? cursor_within(data->bytes, field->offset, size, false)
-                              : event_data_dynamic(data, field->offset, field->is_relative);
+    struct cursor bytes = field->field->is_dynamic
+                              ? event_data_dynamic(data, field->offset, field->is_relative)
+                              : cursor_within(data->bytes, field->offset, size, false);
     return cursor_take(&bytes, cursor_remaining(&bytes));
 }
 
@@ -186,8 +134,15 @@ static void print_text(const struct printer *printer, const struct expression *t
     case EXPRESSION_ARRAY:
         print_array(out, text, data);
         break;
-    case EXPRESSION_KERNEL_STRING:
-        print_kernel_string(printer, expression_value(text->left, data));
+    case EXPRESSION_BITMASK:
+        pointee_print(out, bytes_of(text, data), &(struct conversion){.extension = text->text},
+                      printer->owner);
+        break;
+    case EXPRESSION_FIELD:
+        if (text->size == printer->owner->long_size)
+            print_kernel_string(printer, expression_value(text, data));
+        else
+            print_characters(out, bytes_of(text, data));
         break;
     case EXPRESSION_FLAGS:
         print_flags(out, text, expression_value(text->left, data));
@@ -199,32 +154,47 @@ static void print_text(const struct printer *printer, const struct expression *t
         print_text(printer, expression_value(text->condition, data) ? text->left : text->right);
         break;
     default:
-        buffer_text(out, text->text);
+        buffer_text(out, text->text ?: "");
     }
 }
 
-static void print_pieces(const struct printer *printer, const struct format_piece *piece,
-                         const struct kernel_namer *namer)
+static int given_width(const struct printer *printer, const struct expression *width)
+{
+    return (int)MIN((uint32_t)expression_value(width, &printer->data), (uint32_t)MOST_WIDTH);
+}
+
+static void print_argument(const struct printer *printer, const struct format_piece *piece)
 {
     struct buffer *out = printer->out;
+    const struct expression *argument = piece->argument;
+    struct conversion conversion = piece->conversion;
+    if (piece->width)
+        conversion.width = given_width(printer, piece->width);
+    if (piece->precision)
+        conversion.precision = given_width(printer, piece->precision);
+    size_t start = out->size;
+    if (piece->kind == PIECE_NUMBER) {
+        conversion_print_number(out, expression_value(argument, &printer->data), &conversion);
+    } else if (piece->kind == PIECE_POINTER) {
+        print_pointer(out, expression_value(argument, &printer->data), *conversion.extension,
+                      printer->namer);
+    } else if (piece->kind == PIECE_BYTES) {
+        pointee_print(out, bytes_of(argument, &printer->data), &conversion, printer->owner);
+    } else {
+        print_text(printer, argument);
+        if (conversion.precision >= 0)
+            out->size = MIN(out->size, start + (size_t)conversion.precision);
+        conversion_pad(out, start, &conversion);
+    }
+}
+
+static void print_pieces(const struct printer *printer, const struct format_piece *piece)
+{
     for (;; piece++) {
-        const struct conversion *conversion = &piece->conversion;
-        buffer_append(out, piece->literal.data, piece->literal.size);
-        size_t start = out->size;
+        buffer_append(printer->out, piece->literal.data, piece->literal.size);
         if (piece->kind == PIECE_END)
             return;
-        if (piece->kind == PIECE_TEXT) {
-            print_text(printer, piece->argument);
-            if (conversion->precision >= 0)
-                out->size = MIN(out->size, start + (size_t)conversion->precision);
-            pad_to_width(out, start, conversion);
-            continue;
-        }
-        uint64_t value = expression_value(piece->argument, &printer->data);
-        if (piece->kind == PIECE_NUMBER)
-            print_number(out, value, conversion);
-        else
-            print_pointer(out, value, conversion->letter, namer);
+        print_argument(printer, piece);
     }
 }
 
@@ -249,30 +219,74 @@ static void make_printable(struct buffer *out, size_t start)
     buffer_printable(out, text + stretch, size - stretch);
 }
 
-static bool holds_dynamic_fields(const struct tracepoint *tracepoint, const struct event_data *data)
+static void print_plain_array(struct buffer *out, struct span bytes, bool may_be_text)
 {
-    for (size_t i = 0; i < tracepoint->field_count; i++) {
-        const struct tep_format_field *field = tracepoint->fields[i].format;
-        bool is_relative = field->flags & TEP_FIELD_IS_RELATIVE;
-        if (field->flags & TEP_FIELD_IS_DYNAMIC &&
-            event_data_dynamic(data, (uint32_t)field->offset, is_relative).failed)
-            return false;
+    size_t length = 0;
+    while (length < bytes.size && (isprint(bytes.data[length]) || isspace(bytes.data[length])))
+        length++;
+    if (may_be_text && (length == bytes.size || !bytes.data[length])) {
+        buffer_append(out, bytes.data, length);
+        return;
     }
-    return true;
+    buffer_text(out, "ARRAY[");
+    for (size_t i = 0; i < bytes.size; i++)
+        buffer_format(out, "%s%02x", i ? ", " : "", bytes.data[i]);
+    buffer_char(out, ']');
 }
 
-static void print(const struct tracepoint *tracepoint, struct tep_format_field *field,
+/* By its type alone. */
+static void print_plain_field(const struct printer *printer, const struct tracepoint_field *field)
+{
+    struct expression whole = expression_of_field(field, EXPRESSION_FIELD);
+    uint64_t value = expression_value(&whole, &printer->data);
+    if (field->is_array)
+        print_plain_array(printer->out, bytes_of(&whole, &printer->data), field->may_be_text);
+    else if (field->is_pointer || (field->is_long && !field->is_signed))
+        print_prefixed_hex(printer->out, value);
+    else if (field->is_signed && value)
+        buffer_signed(printer->out, bits_sign_extend(value, field->size * 8), 0);
+    else
+        buffer_unsigned(printer->out, value, 0);
+}
+
+/* As the print format shows it, if it does. */
+static void print_field(const struct printer *printer, const struct format_piece *piece,
+                        const struct tracepoint_field *field)
+{
+    for (; piece && piece->kind != PIECE_END && !field->is_array; piece++) {
+        if (piece->argument->field != field)
+            continue;
+        struct span before = piece->literal;
+        if (before.size >= 2 && memcmp(before.data + before.size - 2, "0x", 2) == 0)
+            buffer_text(printer->out, "0x");
+        print_argument(printer, piece);
+        return;
+    }
+    print_plain_field(printer, field);
+}
+
+static void print_all_fields(const struct printer *printer, const struct tracepoint *tracepoint)
+{
+    buffer_text(printer->out, "[FAILED TO PARSE]");
+    for (size_t i = tracepoint->shared_count; i < tracepoint->field_count; i++) {
+        buffer_format(printer->out, " %s=", tracepoint->fields[i].name);
+        print_plain_field(printer, &tracepoint->fields[i]);
+    }
+}
+
+static void print(const struct tracepoint *tracepoint, const struct tracepoint_field *field,
                   struct span raw, const struct kernel_namer *namer, struct buffer *out)
 {
-    const struct printer printer = {tracepoint->owner, {raw, tracepoint->owner->swap}, out};
+    const struct printer printer = {tracepoint->owner, {raw, tracepoint->owner->swap}, namer, out};
     size_t start = out->size;
-    bool is_whole = raw.size >= tracepoint->fixed_size;
-    if (is_whole && tracepoint->pieces && !field)
-        print_pieces(&printer, tracepoint->pieces, namer);
-    else if (is_whole && holds_dynamic_fields(tracepoint, &printer.data))
-        library_print(tracepoint, field, raw, namer, out);
-    else
+    if (raw.size < tracepoint->fixed_size)
         buffer_text(out, "[data is shorter than its format]");
+    else if (field)
+        print_field(&printer, tracepoint->pieces, field);
+    else if (tracepoint->pieces)
+        print_pieces(&printer, tracepoint->pieces);
+    else
+        print_all_fields(&printer, tracepoint);
     make_printable(out, start);
 }
 
@@ -285,5 +299,5 @@ void tracepoint_print(const struct tracepoint *tracepoint, struct span raw,
 void tracepoint_print_field(const struct tracepoint *tracepoint, size_t index, struct span raw,
                             struct buffer *out)
 {
-    print(tracepoint, tracepoint->fields[index].format, raw, NULL, out);
+    print(tracepoint, &tracepoint->fields[tracepoint->shared_count + index], raw, NULL, out);
 }

@@ -1,7 +1,7 @@
 /*
  * The tracepoints of a recording: each one's fields, and the text that its format makes of a
- * sample's raw data. libtraceevent parses the formats. Its printing is slow and unsafe on threads,
- * so a format is compiled for a printer of our own, and only the rare rest goes to the library.
+ * sample's raw data. A format is C source: it is parsed once, into pieces that any thread can
+ * print. libtraceevent is not used, because it crashes on damaged formats and is unsafe on threads.
  */
 #pragma once
 
@@ -18,7 +18,7 @@ struct kernel_namer {
     void *context;
 };
 
-/* Reads FEATURE_TRACING_DATA. Only one thread of the process may do this at a time. */
+/* Reads FEATURE_TRACING_DATA. */
 struct error *tracepoints_open(struct span tracing_data, struct tracepoints **tracepoints);
 void tracepoints_free(struct tracepoints *tracepoints);
 DEFINE_CLEANUP(tracepoints)

@@ -5,44 +5,17 @@
 
 #define MAGIC "\027\010\104tracing"
 
-/* The library's parser recurses on every operator. Real formats stay below 20 KB. */
+/* Evaluation recurses on every operator. Real formats stay below 20 KB. */
 enum { MOST_FORMAT_BYTES = 48 * 1024 };
 
-static void collect_fields(struct tracepoint *tracepoint)
-{
-    struct arena *arena = &tracepoint->owner->arena;
-    const struct tep_format *format = &tracepoint->event->format;
-    tracepoint->fields = ARENA_NEW_ARRAY(arena, struct tracepoint_field, (size_t)format->nr_fields);
-    for (struct tep_format_field *field = format->fields; field; field = field->next) {
-        uint64_t end = (uint64_t)(uint32_t)field->offset + (uint32_t)field->size;
-        tracepoint->fixed_size = MAX(tracepoint->fixed_size, end);
-        if (tracepoint->field_count < (size_t)format->nr_fields)
-            tracepoint->fields[tracepoint->field_count++] =
-                (struct tracepoint_field){text_printable(arena, field->name), field};
-    }
-}
-
-static void add_format(struct tracepoints *owner, const char *system, struct span text)
-{
-    struct tep_event *event = NULL;
-    if (text.size > MOST_FORMAT_BYTES)
-        return;
-    /* An event whose print format is not understood is still returned, with its fields. */
-    tep_parse_format(owner->library, &event, (const char *)text.data, text.size, system);
-    if (!event)
-        return;
-    struct tracepoint *tracepoint = ARENA_NEW(&owner->arena, struct tracepoint);
-    *tracepoint = (struct tracepoint){owner, event, format_compile(owner, event)};
-    collect_fields(tracepoint);
-    tracepoint_map_insert(&owner->by_id, (uint64_t)event->id, NULL)->value = tracepoint;
-}
-
-static void read_system(struct tracepoints *owner, struct cursor *in, const char *system)
+static void read_system(struct tracepoints *owner, struct cursor *in)
 {
     for (uint32_t count = cursor_u32(in); count && !in->failed; count--) {
         struct span text = cursor_take(in, cursor_u64(in));
-        if (text.size)
-            add_format(owner, system, text);
+        const struct tracepoint *tracepoint =
+            text.size && text.size <= MOST_FORMAT_BYTES ? format_file_parse(owner, text) : NULL;
+        if (tracepoint)
+            tracepoint_map_insert(&owner->by_id, tracepoint->id, NULL)->value = tracepoint;
     }
 }
 
@@ -54,7 +27,6 @@ static void add_kernel_string(struct tracepoints *owner, struct span line)
     char *first_quote = strchr(rest, '"'), *last_quote = strrchr(rest, '"');
     if (first_quote == last_quote)
         return;
-    tep_register_print_string(owner->library, first_quote, address);
     *last_quote = '\0';
     if (text_ends_with(first_quote, "\\n"))
         last_quote[-2] = '\0';
@@ -81,24 +53,18 @@ static void read_preamble(struct tracepoints *owner, struct cursor *in)
         owner->long_size = 8;
     cursor_text(in);
     cursor_skip(in, cursor_u64(in)); /* the event header */
-
-    tep_set_file_bigendian(owner->library, is_big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
-    tep_set_local_bigendian(owner->library,
-                            HOST_IS_BIG_ENDIAN ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
-    tep_set_long_size(owner->library, owner->long_size);
 }
 
 struct error *tracepoints_open(struct span tracing_data, struct tracepoints **tracepoints)
 {
     CLEANUP(tracepoints_freep) struct tracepoints *owner = NEW(struct tracepoints);
     struct cursor in = cursor_over(tracing_data, false);
-    tep_set_loglevel(TEP_LOG_NONE);
-    owner->library = tep_alloc();
-    tep_set_function_resolver(owner->library, library_name_function, owner);
     read_preamble(owner, &in);
-    read_system(owner, &in, "ftrace");
-    for (uint32_t count = cursor_u32(&in); count && !in.failed; count--)
-        read_system(owner, &in, cursor_text(&in));
+    read_system(owner, &in); /* ftrace's own */
+    for (uint32_t count = cursor_u32(&in); count && !in.failed; count--) {
+        cursor_text(&in);
+        read_system(owner, &in);
+    }
     cursor_skip(&in, cursor_u32(&in)); /* kallsyms, long since left empty */
     struct span strings = cursor_take(&in, cursor_u32(&in)), line;
     if (in.failed)
@@ -111,10 +77,8 @@ struct error *tracepoints_open(struct span tracing_data, struct tracepoints **tr
 
 void tracepoints_free(struct tracepoints *tracepoints)
 {
-    tep_free(tracepoints->library);
     tracepoint_map_release(&tracepoints->by_id);
     kernel_string_map_release(&tracepoints->strings);
-    buffer_release(&tracepoints->padded_data);
     arena_release(&tracepoints->arena);
     free(tracepoints);
 }
@@ -127,10 +91,10 @@ const struct tracepoint *tracepoints_find(const struct tracepoints *tracepoints,
 
 size_t tracepoint_field_count(const struct tracepoint *tracepoint)
 {
-    return tracepoint->field_count;
+    return tracepoint->field_count - tracepoint->shared_count;
 }
 
 const char *tracepoint_field_name(const struct tracepoint *tracepoint, size_t index)
 {
-    return tracepoint->fields[index].name;
+    return tracepoint->fields[tracepoint->shared_count + index].name;
 }

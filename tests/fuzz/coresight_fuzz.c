@@ -9,8 +9,12 @@
 static const char *const protocols[] = {"ETM4", "ETE", "ETM3", "PTM"};
 static const char *const formats[] = {"source_data", "coresight", "dstream_coresight"};
 static const char *const command_lines[] = {
-    "script --itrace=i1ibe", "script --itrace=i7ig4l4", "script --call-ret-trace",
-    "report --stdio",        "branches",                "script -D",
+    "script --itrace=i1ibe",
+    "script --itrace=i7ig4l4",
+    "script --call-ret-trace",
+    "report --stdio",
+    "branches",
+    "script -D",
 };
 
 const unsigned fuzz_variant_count = ARRAY_COUNT(command_lines);
@@ -25,12 +29,14 @@ void fuzz_one(struct span input, unsigned variant)
     folder_reset();
     folder_put("code", cursor_take(&in, cursor_u16(&in)));
     folder_put("trace", cursor_take(&in, cursor_remaining(&in)));
-    folder_put_text("snapshot.ini",
-             "[device_list]\na=core.ini\nb=snapshot.ini\n[trace]\nmetadata=snapshot.ini\n"
-             "[trace_buffers]\nbuffers=b\n[b]\nfile=trace\nformat=%s\n[core_trace_sources]\ncpu=etm\n"
-             "[device]\nname=etm\nclass=trace_source\ntype=%s\n[regs]\nTRCTRACEIDR=16\n"
-             "TRCCONFIGR=%u\nETMCR=%u\nTRCIDR0=%u\nETMIDR=%u\nTRCIDR2=%u\nETMCCER=%u\nTRCIDR8=%u\n",
-             format, protocol, config, config, idr0, idr0, idr2, idr2, idr8);
-    folder_put_text("core.ini", "[device]\nname=cpu\nclass=core\n[dump]\nfile=code\naddress=" CODE_ADDRESS);
+    folder_put_text(
+        "snapshot.ini",
+        "[device_list]\na=core.ini\nb=snapshot.ini\n[trace]\nmetadata=snapshot.ini\n"
+        "[trace_buffers]\nbuffers=b\n[b]\nfile=trace\nformat=%s\n[core_trace_sources]\ncpu=etm\n"
+        "[device]\nname=etm\nclass=trace_source\ntype=%s\n[regs]\nTRCTRACEIDR=16\n"
+        "TRCCONFIGR=%u\nETMCR=%u\nTRCIDR0=%u\nETMIDR=%u\nTRCIDR2=%u\nETMCCER=%u\nTRCIDR8=%u\n",
+        format, protocol, config, config, idr0, idr0, idr2, idr2, idr8);
+    folder_put_text("core.ini",
+                    "[device]\nname=cpu\nclass=core\n[dump]\nfile=code\naddress=" CODE_ADDRESS);
     folder_run("%s -i . --jobs 1", command_lines[variant]);
 }

@@ -38,13 +38,14 @@ void fuzz_one(struct span input, unsigned variant)
     if (!folder_path())
         describe_machine();
     CLEANUP(event_selection_release)
-    struct event_selection selection = {
-        .catalog = {folder_path(), folder_path()}};
-    AUTO_FREE char *text = text_format("%.*s", (int)input.size, input.size ? (char *)input.data : "");
+    struct event_selection selection = {.catalog = {folder_path(), folder_path()}};
+    AUTO_FREE char *text =
+        text_format("%.*s", (int)input.size, input.size ? (char *)input.data : "");
     CLEANUP(error_freep) struct error *error = event_selection_add(&selection, text);
     if (!error)
         error = event_selection_filter(&selection, "prev_pid != 1");
     VECTOR_FOR_EACH (event, &selection.events)
-        if (event->leader + selection.events.items[event->leader].group_size > selection.events.count)
+        if (event->leader + selection.events.items[event->leader].group_size >
+            selection.events.count)
             abort();
 }

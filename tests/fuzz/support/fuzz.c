@@ -20,3 +20,10 @@ void fuzz_touch(struct span bytes)
     for (size_t at = 0; at < bytes.size; at++)
         (void)*(const volatile uint8_t *)&bytes.data[at];
 }
+
+/* OpenCSD's C interface leaks one callback object a decoder. perch itself has no C++. */
+const char *__lsan_default_suppressions(void); // NOLINT: the sanitizer chooses the name
+const char *__lsan_default_suppressions(void)  // NOLINT
+{
+    return "leak:libstdc++";
+}

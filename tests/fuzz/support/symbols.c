@@ -4,7 +4,8 @@
 
 void fuzz_use_symbols(symbol_entries *entries)
 {
-    CLEANUP(symbol_table_release) struct symbol_table table = {.demangles = true, .entries = *entries};
+    CLEANUP(symbol_table_release)
+    struct symbol_table table = {.demangles = true, .entries = *entries};
     *entries = (symbol_entries){0};
     symbol_table_finish(&table);
     for (size_t i = 0; i < table.groups.count; i++) {

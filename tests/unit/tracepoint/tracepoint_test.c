@@ -1,3 +1,6 @@
+#include <event-parse.h>
+
+#include "base/text.h"
 #include "support/test.h"
 #include "tracepoint/formats.h"
 
@@ -80,13 +83,17 @@ static struct buffer make_data(uint64_t value, bool is_big_endian)
     return out;
 }
 
-static const char *name_even_addresses(void *context, uint64_t address, uint64_t *offset)
+static struct tep_handle *open_in_library(const char *print_format, bool is_big_endian)
 {
-    *offset = address & 1 ? 0 : address & 0xf;
-    return address & 1 ? NULL : "function";
+    AUTO_FREE char *format = text_format("%sprint fmt: %s\n", fields, print_format);
+    struct tep_handle *library = tep_alloc();
+    tep_set_file_bigendian(library, is_big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
+    tep_set_local_bigendian(library, HOST_IS_BIG_ENDIAN ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
+    tep_set_long_size(library, 8);
+    tep_register_print_string(library, "\"a constant\"", 0x1000);
+    assert_int_equal(tep_parse_event(library, format, strlen(format), "test"), 0);
+    return library;
 }
-
-static const struct kernel_namer namer = {name_even_addresses};
 
 static void assert_agrees_with_library(const char *print_format, bool is_big_endian)
 {
@@ -94,16 +101,22 @@ static void assert_agrees_with_library(const char *print_format, bool is_big_end
     const struct tracepoint *tracepoint = tracepoints_find(all, EVENT_ID);
     if (!tracepoint->pieces)
         fail_msg("not compiled: %s", print_format);
+    struct tep_handle *library = open_in_library(print_format, is_big_endian);
     uint64_t seed = 5;
     for (unsigned i = 0; i < 200; i++) {
         uint64_t value = i < 8 ? i : test_random(&seed) >> i % 64;
         CLEANUP(buffer_release) struct buffer data = make_data(value, is_big_endian);
         CLEANUP(buffer_release) struct buffer ours = {0};
-        CLEANUP(buffer_release) struct buffer theirs = {0};
-        tracepoint_print(tracepoint, span_of(&data), &namer, &ours);
-        library_print(tracepoint, NULL, span_of(&data), &namer, &theirs);
-        assert_string_equal(buffer_string(&ours), buffer_string(&theirs));
+        CLEANUP(trace_seq_destroy) struct trace_seq theirs;
+        trace_seq_init(&theirs);
+        tracepoint_print(tracepoint, span_of(&data), NULL, &ours);
+        tep_print_event(library, &theirs,
+                        &(struct tep_record){.data = data.data, .size = DATA_SIZE}, "%s",
+                        TEP_PRINT_INFO);
+        trace_seq_terminate(&theirs);
+        assert_string_equal(buffer_string(&ours), theirs.buffer);
     }
+    tep_free(library);
 }
 
 static void compiled_formats_agree_with_the_library(void **state)
@@ -120,6 +133,8 @@ static void compiled_formats_agree_with_the_library(void **state)
         "\"%s%d\", (REC->tiny > 3 && REC->tiny != 9) ? \"big\" : REC->name, REC->tiny ? 65 : 66",
         "\"%s\", __print_flags(REC->tiny, \"|\", { 1, \"A\" }, { 1 << 1, \"B\" }, { 0xc, \"CD\" })",
         "\"%s %s\", __print_hex(REC->name, 3), __print_hex_str(__get_dynamic_array(path), 4)",
+        "\"%pI4 %pi4 %pI6 %pI6c\", REC->number, REC->number, REC->items, REC->items",
+        "\"%pU %pUL %*d %.*s\", REC->items, REC->items, 7, REC->tiny, REC->tiny, REC->name",
         "\"%s\\tend\", __print_symbolic(REC->tiny, { 0, \"zero\" }, { 5, \"five\" })",
     };
     for (size_t i = 0; i < ARRAY_COUNT(formats); i++) {
@@ -145,10 +160,36 @@ static void prints_characters_and_arrays(void **state)
     assert_prints("\"%c %s\", REC->tiny, __print_array(REC->items, 2, 4)", &data, "A {0x41,0x42}");
 }
 
-static void leaves_rare_formats_to_the_library(void **state)
+static void prints_what_pointers_point_to(void **state)
 {
-    CLEANUP(buffer_release) struct buffer data = make_data(0x0100007f, false);
-    assert_prints("\"%pI4 %s\", REC->number, __print_hex(REC->name, 2)", &data, "127.0.0.1 65 69");
+    CLEANUP(buffer_release) struct buffer data = make_data(0x50000002, false);
+    assert_prints("\"%pISpc %pMR\", REC->items, REC->name", &data, "3.0.0.80:80 38:74:68:67:69:65");
+    assert_prints("\"%*phC %*pbl %36pb\", 2, REC->name, 31, &REC->wide, REC->items", &data,
+                  "65:69 1,28,30 3,50000002");
+}
+
+static void reads_c(void **state)
+{
+    CLEANUP(buffer_release) struct buffer data = make_data(6, false);
+    assert_prints("\"%d \" \"%d\", 1 + (REC)->tiny * 2 - 3 - 4, 1 | 2 << 1 == 4", &data, "6 1");
+    assert_prints("\"%u %c\", (u8)-1 + sizeof(u64) + sizeof(REC->items), 0 ? 1 : 1 ? 'y' : 'n'",
+                  &data, "279 y");
+}
+
+static void shows_the_fields_of_a_format_that_it_cannot_read(void **state)
+{
+    CLEANUP(buffer_release) struct buffer data = make_data(1, false);
+    CLEANUP(buffer_release) struct buffer deep = {0};
+    buffer_text(&deep, "\"%d\", ");
+    buffer_repeat(&deep, '(', 40000);
+    const char *formats[] = {
+        "\"%d\"", "\"%d\", REC->absent", "\"%d\", f(1)", "\"%q\", 1", "\"%d\", 1 1",
+        "\"",     buffer_string(&deep)};
+    for (size_t i = 0; i < ARRAY_COUNT(formats); i++)
+        assert_prints(
+            formats[i], &data,
+            "[FAILED TO PARSE] tiny=1 number=1 wide=1 items=ARRAY[01, 00, 00, 00, 02, 00, "
+            "00, 00, 03, 00, 00, 00, 04, 00, 00, 00] name=eight888 path=/tmp text=0x1001");
 }
 
 static void stays_within_the_data(void **state)
@@ -159,7 +200,6 @@ static void stays_within_the_data(void **state)
                   "2f 74 6d 70 00");
     data.data[DYNAMIC_WORD_AT + 1] = 0x7f;
     assert_prints("\"<%s>\", __get_str(path)", &data, "<>");
-    assert_prints("\"%pI4\", REC->number", &data, "[data is shorter than its format]");
     data.size = NAME_AT;
     assert_prints("\"%s\", REC->name", &data, "[data is shorter than its format]");
 }
@@ -192,7 +232,8 @@ static void refuses_every_truncation(void **state)
         assert_fails_with(tracepoints_open(span_of(&data), &tracepoints), "damaged");
 }
 
-TEST_MAIN(TEST(compiled_formats_agree_with_the_library), TEST(leaves_rare_formats_to_the_library),
+TEST_MAIN(TEST(compiled_formats_agree_with_the_library), TEST(prints_what_pointers_point_to),
+          TEST(reads_c), TEST(shows_the_fields_of_a_format_that_it_cannot_read),
           TEST(prints_characters_and_arrays), TEST(stays_within_the_data),
           TEST(escapes_control_characters), TEST(prints_single_fields),
           TEST(refuses_every_truncation))
