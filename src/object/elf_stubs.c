@@ -123,6 +123,15 @@ static void add_x86_stubs(const struct elf_file *file, const struct elf_section 
     add_header(entries, section, header_size);
 }
 
+/* On 32-bit Arm, a stub that Thumb code jumps to has a second entry before it: `bx pc`, padded. */
+static size_t thumb_entry_size(const struct elf_file *file, struct span stubs, size_t at)
+{
+    enum { SIZE = 4 };
+    bool is_there = file->header.e_machine == EM_ARM && at + SIZE <= stubs.size &&
+                    memcmp(stubs.data + at, "\x78\x47", 2) == 0;
+    return is_there ? SIZE : 0;
+}
+
 /* Elsewhere stubs follow their relocations' order. A layout counts only if it fills the section. */
 static void add_ordered_stubs(const struct elf_file *file, const symbol_entries *slots,
                               symbol_entries *entries)
@@ -145,14 +154,20 @@ static void add_ordered_stubs(const struct elf_file *file, const symbol_entries 
     if (!section || !(section->header.sh_flags & SHF_EXECINSTR))
         return;
     for (size_t i = 0; i < ARRAY_COUNT(layouts); i++) {
-        size_t header = layouts[i].header, size = layouts[i].stub;
-        if (layouts[i].machine != file->header.e_machine ||
-            header + slots->count * size + layouts[i].trailer != section->bytes.size)
+        if (layouts[i].machine != file->header.e_machine)
             continue;
-        add_header(entries, section, header);
-        for (size_t n = 0; n < slots->count; n++)
-            add_stub(entries, slots->items[n], section->header.sh_offset + header + n * size, size);
-        return;
+        size_t at = layouts[i].header, known = entries->count;
+        add_header(entries, section, at);
+        VECTOR_FOR_EACH (slot, slots) {
+            size_t thumb = thumb_entry_size(file, section->bytes, at);
+            if (thumb)
+                add_stub(entries, *slot, section->header.sh_offset + at, thumb);
+            add_stub(entries, *slot, section->header.sh_offset + at + thumb, layouts[i].stub);
+            at += thumb + layouts[i].stub;
+        }
+        if (at + layouts[i].trailer == section->bytes.size)
+            return;
+        entries->count = known;
     }
     add_header(entries, section, section->bytes.size);
 }

@@ -4,13 +4,14 @@ import json
 import re
 import shutil
 import struct
+import subprocess
 
 import pytest
 
 from harness.binaries import PID, Binary, assemble, branch, branch_event, dispatch_program
 from harness.naming import build_id, local_recording, map_kernel
 from harness.perfdata import KERNEL, Event
-from harness.programs import PROGRAMS, compile_program
+from harness.programs import PROGRAMS, compile_program, require_tool
 
 SOURCES = PROGRAMS / "annotate"
 X86 = "x86_64-linux-gnu"
@@ -160,6 +161,20 @@ def test_source_inlines_and_the_plt(perch, tmp_path):
     assert line not in perch("annotate")
     assert line in perch("annotate", "--source-dir", moved)
     assert line in perch("annotate", "--source-map", f"{source.parent}={moved}")
+
+
+@pytest.mark.parametrize("target", ["a64", "t32", "riscv", "x86-64"])
+def test_calls_and_tail_calls_through_the_plt(perch, tmp_path, target):
+    compiler = require_tool(f"{TARGETS[target][1]}-gcc")
+    subprocess.run([compiler, "-O2", SOURCES / "tail_call.c", "-o", tmp_path / "tail"], check=True)
+    binary = Binary(tmp_path / "tail", TARGETS[target][1])
+    binary.write_samples(tmp_path / "perf.data", [binary["forward"]])
+    instructions = listings(perch)[0]["instructions"]
+    assert {(i["kind"], i["target_symbol"]) for i in instructions if "@plt" in i["text"]} == {
+        ("call", "getpid@plt"),
+        ("call", "rand@plt"),
+        ("tail_call", "rand@plt"),
+    }
 
 
 def test_branch_stacks_give_blocks_rates_targets_and_cycles(perch, tmp_path):
