@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/number.h"
 #include "base/parallel.h"
+#include "base/text.h"
 
 #define OPTIONS_OF struct session_options
 
@@ -94,5 +95,10 @@ struct error *command_open_session(const struct invocation *invocation,
         complete.jobs = parallel_default_jobs();
     if (!complete.objects.build_id_directory)
         complete.objects.build_id_directory = invocation->build_id_directory;
-    return session_open(&complete, session);
+    struct error *error = session_open(&complete, session);
+    if (error && !options->input && text_equal(complete.input, "-")) {
+        CLEANUP(error_freep) struct error *cause = error;
+        return error_new("%s (`perch record` writes to a pipe only with -o -)", cause->message);
+    }
+    return error;
 }

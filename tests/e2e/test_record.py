@@ -356,6 +356,70 @@ def test_switching_on_a_signal(perch, tmp_path):
     assert len(list(tmp_path.glob("perf.data.*"))) == 2
 
 
+@pytest.mark.first_build_only
+def test_switching_after_a_time(perch, tmp_path):
+    record(perch, "--switch-output=1s", "sh", "-c", "until ls perf.data.*[0-9]; do sleep 0.1; done")
+    assert len(list(tmp_path.glob("perf.data.*"))) >= 2
+
+
+@pytest.mark.parametrize(
+    "options, has_command, has_symbol",
+    [
+        (["--tail-synthesize", "--overwrite"], True, True),
+        (["--synth=task"], True, False),
+        (["--synth=no"], False, False),
+    ],
+)
+def test_what_is_said_of_a_running_process(perch, spin, options, has_command, has_symbol):
+    with spinning(spin) as process:
+        wait_until(lambda: record(perch, *options, "-p", process.pid, "sleep", 0.05) > 20)
+    commands, symbols = zip(*leaves(perch))
+    assert ("spin" in commands, "inner" in symbols) == (has_command, has_symbol)
+
+
+def test_control_by_descriptors(perch, spin):
+    (commands, tell), (hear, replies) = os.pipe(), os.pipe()
+    script = f"echo enable >&{tell}; read -r reply <&{hear}; exec {spin}"
+    ends = commands, tell, hear, replies
+    options = ["-D", -1, "--control", f"fd:{commands},{replies}"]
+    record(perch, *options, require_tool("bash"), "-c", script, pass_fds=ends)
+    for end in ends:
+        os.close(end)
+    assert ("spin", "inner") in leaves(perch)
+
+
+@as_root
+def test_realtime_priority_is_not_the_workloads(perch):
+    result = perch.run("record", "-N", "-r", 1, "sh", "-c", "cat /proc/$PPID/stat /proc/$$/stat")
+    if "not permitted" in result.stderr:
+        pytest.skip("this container may not use real-time priorities")
+    assert [line.split()[40] for line in result.stdout.splitlines()] == ["1", "0"]
+
+
+def test_the_workload_reads_the_terminal(perch):
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"typed\n")
+    shown = perch("record", "-N", "sh", "-c", "test -t 0 && head -n 1", stdin=terminal)
+    os.close(keyboard)
+    os.close(terminal)
+    assert shown == "typed\n"
+
+
+def test_a_pipe_is_the_workloads_unless_asked_for(perch):
+    shown = perch("record", "-N", "echo", "hello")
+    assert shown == "hello\n"
+    assert "-o -" in perch.refuses("report", input=shown)
+
+
+def test_a_sample_without_a_stack_copy_keeps_its_place(perch, tmp_path):
+    """The kernel copies nothing from a page that was never touched. perf then shows no frame."""
+    program = compile_program("untouched_stack.c", tmp_path / "untouched", "-O2")
+    count = record(perch, "--all-user", "--call-graph", "dwarf", program)
+    found = stacks(perch)
+    assert len(found) == count and all(found)
+    assert any(stack[0] == "main" for stack in found)
+
+
 def test_control_switches_sampling(perch, spin, tmp_path):
     for name in "ctl", "ack":
         os.mkfifo(tmp_path / name)

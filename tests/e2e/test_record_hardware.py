@@ -1,6 +1,7 @@
 """record on hardware that the test machine lacks, through the fake kernel."""
 
 import errno
+import os
 import struct
 import subprocess
 
@@ -234,6 +235,59 @@ def test_snapshot_keeps_the_newest_trace(machine, written):
     (buffer,) = written().of_type(recorded.AUXTRACE)
     assert buffer.payload == stream[-32768:] and buffer.words()[1] == len(stream) - 32768
     assert trace_metadata(written())[0][3] == 1
+
+
+@pytest.mark.parametrize("request_", ["kill -USR2 $PPID", "echo snapshot >ctl"])
+def test_snapshot_on_request(machine, written, tmp_path, request_):
+    machine.add_coresight()
+    os.mkfifo(tmp_path / "ctl")
+    stream = bytes(n % 251 for n in range(100_000))
+    machine.replay(0, stream, is_aux=True)
+    machine.afterwards = request_
+    machine.record("-e", "cs_etm//", "--per-thread", "-m,64K", "-S", "--control", "fifo:ctl")
+    (buffer,) = written().of_type(recorded.AUXTRACE)
+    assert buffer.payload == stream[-65536:]
+    switches = [line.split()[0] for line in machine.log() if line.endswith(f"able type={ETM_TYPE}")]
+    assert switches == ["disable", "enable", "disable"]
+
+
+def test_a_truncated_trace_is_started_again(machine):
+    machine.add_coresight()
+    truncated = struct.pack("<3QiiQ", 0, 16, 1, 7, 7, machine.event_id(ETM_TYPE, 0))
+    machine.replay(0, bytes(16), is_aux=True)
+    machine.replay(0, recorded.Record(recorded.AUX, 0, truncated, b"").encode())
+    machine.afterwards = f"until grep -q '^enable type={ETM_TYPE}' machine/log; do sleep 0.01; done"
+    assert "trace was lost 1 times" in machine.record("-e", "cs_etm//", "--per-thread")
+
+
+def test_ptm_units(machine, written):
+    machine.add_coresight(etmccer=0x34C01AC2, etmidr=0x411CF312)
+    for path in machine.root.glob("sys/bus/event_source/devices/cs_etm/cpu*/trcidr/*"):
+        path.unlink()
+    machine.record("-e", "cs_etm/cycacc/")
+    control = 1 << 28 | 3 << 14 | 1 << 12
+    assert trace_metadata(written())[1][0x30, 1] == [control, 0x12, 0x34C01AC2, 0x411CF312]
+
+
+def test_a_kernel_at_el2_traces_its_own_context_register(machine, written):
+    machine.add_coresight(trcidr2=1 << 30 | 4 << 10 | 0x88)
+    machine.put("sys/bus/event_source/devices/cs_etm/format/contextid", "config:15")
+    machine.record("-e", "cs_etm/timestamp=0/")
+    assert written().attrs[0]["config"] == 1 << 15
+    assert trace_metadata(written())[1][0x40, 0][0] == 1 << 15 | 1 << 7
+
+
+def test_both_core_types_are_recorded(machine, written):
+    for name, pmu_type, cpus in ("cpu_core", 4, "0-1"), ("cpu_atom", 10, "2-3"):
+        machine.put(f"sys/bus/event_source/devices/{name}/type", pmu_type)
+        machine.put(f"sys/bus/event_source/devices/{name}/cpus", cpus)
+    machine.record("-e", "{cycles,instructions}")
+    counting = [attr["config"] for attr in written().attrs if attr["type"] == 0]
+    assert sorted(counting) == [4 << 32, 4 << 32 | 1, 10 << 32, 10 << 32 | 1]
+    opened = [line.split()[2:] for line in machine.log() if line.startswith("open type=0 ")]
+    assert sorted(opened) == [[f"cpu={n}", f"in_group={g}"] for n in range(4) for g in (0, 1)]
+    # Tasks must be tracked on every CPU, which neither core type's event can do.
+    assert sum(line.startswith("open type=1 ") for line in machine.log()) == 4
 
 
 def replay_recording(machine, file, is_per_cpu):

@@ -8,7 +8,7 @@
  *     lock_limit    how many bytes may be mapped at a time
  *     replay        steps (struct step and its bytes) that a thread feeds to the rings
  *     done          a FIFO that is opened and closed after the last step
- *     log           written here: the events that were opened and the filters that were set
+ *     log           written here: the events that were opened, switched or given a filter
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -94,6 +94,9 @@ static int fake_control(void *context, int fd, unsigned long request, uintptr_t 
             fake->events[fd].type * IDS_FOR_EACH_TYPE + fake->events[fd].cpu + 1;
     else if (request == PERF_EVENT_IOC_SET_FILTER)
         log_line(fake, "filter %s", (const char *)argument);
+    else if (request == PERF_EVENT_IOC_ENABLE || request == PERF_EVENT_IOC_DISABLE)
+        log_line(fake, "%s type=%u", request == PERF_EVENT_IOC_ENABLE ? "enable" : "disable",
+                 fake->events[fd].type);
     return 0;
 }
 

@@ -13,6 +13,7 @@ ETM_TYPE = 8
 class FakeMachine:
     def __init__(self, build, home, cpus=2):
         self.root, self.cpus, self.steps = home / "machine", cpus, []
+        self.afterwards = ":"  # the workload's last shell command
         self.perch = Program(build / "perch-fake-kernel", home)
         self.put("sys/devices/system/cpu/online", f"0-{cpus - 1}")
         self.put("proc/sys/kernel/perf_event_paranoid", 2)
@@ -68,7 +69,11 @@ class FakeMachine:
     def run_record(self, *options):
         """Records, to perf.data, until everything has been replayed."""
         (self.root / "replay").write_bytes(b"".join(self.steps))
-        workload = ["cat", self.root / "done"] if self.steps else ["true"]
+        workload = (
+            ["sh", "-c", f'cat "$0"; {self.afterwards}', self.root / "done"]
+            if self.steps
+            else ["true"]
+        )
         environment = {"FAKE_KERNEL": str(self.root)}
         return self.perch.run("record", "-B", *options, "--", *workload, env=environment)
 

@@ -218,11 +218,13 @@ static struct error *run_until_done(struct loop *loop)
         uint64_t timeout = recorder->options.flush_milliseconds;
         TRY(handle_deadlines(loop, &timeout));
         TRY(wait_for_work(loop, timeout));
-        if (loop->polled.items[POLL_SIGNALS].revents)
+        /* A workload's last act may have been to ask for a snapshot, after the wait was over. */
+        bool has_ended = workload && workload_reap(workload, false);
+        if (has_ended || loop->polled.items[POLL_SIGNALS].revents)
             TRY(handle_signals(loop));
-        if (loop->polled.items[POLL_CONTROL].revents)
+        if (has_ended || loop->polled.items[POLL_CONTROL].revents)
             TRY(handle_commands(loop));
-        if (loop->is_done || (workload && workload_reap(workload, false)))
+        if (has_ended || loop->is_done)
             return NULL;
         TRY(drain(loop, false));
         check_sizes(loop);
