@@ -40,6 +40,7 @@ struct segment {
     uint64_t lost;    /* branches for missing code, instructions for an untold path, else bytes */
 
     uint32_t first_step, step_count, instructions;
+    uint32_t cycles; /* from the last cycle count up to the last step or the exception; usually 0 */
     uint8_t kind;
     uint8_t branch; /* the enum branch_kind of a run's last step, or of the exception */
     uint8_t problem;

@@ -162,6 +162,14 @@ void path_expect_timestamp(struct path_builder *builder, uint64_t timestamp)
     find_context(builder, time_of(builder, timestamp));
 }
 
+void path_add_cycles(struct path_builder *builder, uint32_t cycles)
+{
+    path_close_run(builder);
+    struct path *path = builder->path;
+    if (path->segments.count && vector_last(&path->segments)->kind != SEGMENT_GAP)
+        vector_last(&path->segments)->cycles += cycles;
+}
+
 static void add_gap(struct path_builder *builder, enum trace_problem problem, void *owner,
                     uint64_t lost)
 {

@@ -73,6 +73,9 @@ void path_set_timestamp(struct path_builder *builder, uint64_t timestamp);
 /* Looks up the thread and its code as of this timestamp, but leaves the time to earlier trace. */
 void path_expect_timestamp(struct path_builder *builder, uint64_t timestamp);
 
+/* This many cycles passed between the last count and the last step. */
+void path_add_cycles(struct path_builder *builder, uint32_t cycles);
+
 /* The trace gives the code address of the next instruction. */
 void path_go_to(struct path_builder *builder, uint64_t address);
 

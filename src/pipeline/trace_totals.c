@@ -31,6 +31,7 @@ static void deliver_flow(void *context, const struct tally_entry *entry)
         .target = locate(resolver, entry->context, CPU_MODE_UNKNOWN, entry->branch.target),
         .kind = kind,
         .count = entry->count,
+        .cycles = entry->cycles,
     };
     struct sample filtered = {.task = &entry->context->task, .location = flow.last};
     const struct filter *filter = delivery->filter;

@@ -24,26 +24,13 @@ void code_counter_free(struct code_counter *counter)
     free(counter);
 }
 
-/* Each of its samples is one branch, from `ip` to `addr`, as BTS and --itrace=b make them. */
-static bool samples_every_branch(const struct event_attr *attr)
-{
-    return attr->type == PERF_TYPE_HARDWARE && attr->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS &&
-           (attr->sample_type & PERF_SAMPLE_ADDR) && !attr->freq && attr->sample_period <= 1;
-}
-
 static struct error *start(void *context, const event_list *events, struct sink_needs *needs)
 {
     struct code_counter *counter = context;
     counter->events = events;
     VECTOR_FOR_EACH (event, events)
-        needs->addr_location |= samples_every_branch(&(*event)->attr);
+        needs->addr_location |= attr_samples_every_branch(&(*event)->attr);
     return NULL;
-}
-
-static bool holds_every_branch(const struct code_counter *counter, const struct event_attr *attr)
-{
-    return !counter->options.stacks_are_filtered && !branch_filter_deferred(attr) &&
-           !branch_filter_selects_types(attr->branch_sample_type);
 }
 
 /* Oldest first: each branch's target starts the run that the next branch ends. */
@@ -99,13 +86,14 @@ static void count_sample(void *context, struct sink_worker *sink_worker,
         if (is_new && counter->options.expected_symbol && !counter->has_met_symbol)
             read_source_ahead(counter, sample->location);
     }
-    if (samples_every_branch(attr)) {
+    if (attr_samples_every_branch(attr)) {
         struct flow_key key = {NO_LOCATION, sample->location, sample->addr_location,
                                sample->branch_kind};
         if (sample->ip && sample->addr)
             flow_map_insert(&worker->flows, key, NULL)->value.count += sample->count;
     } else if (sample->branch_count) {
-        bool gives_ranges = holds_every_branch(counter, attr);
+        bool gives_ranges =
+            !counter->options.stacks_are_filtered && branch_filter_keeps_all_types(attr);
         worker->has_filtered_stacks |= !gives_ranges;
         count_stack(&worker->flows, sample, gives_ranges);
     }
@@ -118,10 +106,10 @@ static void count_flow(void *context, struct sink_worker *sink_worker, const str
     struct flow_key key = {flow->first, flow->last,
                            flow->kind == BRANCH_NONE ? NO_LOCATION : flow->target, flow->kind,
                            .is_traced = true};
-    struct branch_tally tally = {
-        .count = flow->count, .timed = flow->cycles ? flow->count : 0, .cycles = flow->cycles};
+    struct branch_tally tally = {.count = flow->count, .cycles = flow->cycles};
     branch_tally_add(&flow_map_insert(&worker->flows, key, NULL)->value, &tally);
     worker->has_traced_flows = true;
+    worker->has_traced_cycles |= flow->cycles > 0;
 }
 
 struct sink code_counter_sink(struct code_counter *counter)

@@ -35,7 +35,7 @@ DEFINE_HASH_MAP(hit_map, struct hit_key, struct code_weight, hit_key_hash, EQUAL
 struct code_counter_worker {
     _Alignas(CACHE_LINE) struct flow_map flows;
     struct hit_map hits;
-    bool has_traced_flows, has_filtered_stacks;
+    bool has_traced_flows, has_traced_cycles, has_filtered_stacks;
 };
 
 struct code_counter {

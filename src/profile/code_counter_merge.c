@@ -84,10 +84,18 @@ static void add_flow(struct code_counts *counts, const struct location_table *lo
 
 static void merge_flows(const struct code_counter *counter, struct code_counts *counts)
 {
+    bool has_traced_cycles = false;
+    for (unsigned i = 0; i < counter->options.jobs; i++)
+        has_traced_cycles |= counter->workers[i].has_traced_cycles;
     for (unsigned i = 0; i < counter->options.jobs; i++) {
         HASH_MAP_FOR_EACH (entry, &counter->workers[i].flows) {
+            struct branch_tally tally = entry->value;
+            /* A trace's cycle count covers all since the last, so every execution is in the mean.
+             */
+            if (entry->key.is_traced && has_traced_cycles)
+                tally.timed = tally.count;
             if (entry->key.is_traced || !counts->is_exact)
-                add_flow(counts, counter->options.locations, entry->key, &entry->value);
+                add_flow(counts, counter->options.locations, entry->key, &tally);
         }
     }
     SORT_AND_FOLD(&counts->ranges, compare_ranges, ADD_TALLY);

@@ -26,8 +26,7 @@ void profile_counter_release(struct profile_counter *counter)
     vector_release(&counter->switches);
     buffer_release(&counter->context_bytes);
     vector_release(&counter->queued_locations);
-    vector_release(&counter->locations);
-    vector_release(&counter->branch_flags);
+    branch_history_release(&counter->history);
 }
 
 static void copy_details(struct profile_context *context, unsigned fields,
@@ -93,42 +92,18 @@ static uint32_t find_context(struct profile_counter *counter, const struct profi
     return counter->last_context_id = id;
 }
 
-static uint32_t intern_stack(struct profile_counter *counter, const uint32_t *words, size_t count)
-{
-    return count ? blob_table_intern(&counter->stacks, words, count * sizeof *words) : EMPTY_STACK;
-}
-
-static void push_history_frame(struct profile_counter *counter, location_id location,
-                               uint32_t flags)
-{
-    vector_push(&counter->locations, location);
-    vector_push(&counter->branch_flags, flags);
-}
-
-/* The most bytes by which a return address follows the start of its call, on any processor. */
-enum { LONGEST_CALL = 8 };
-
 static struct profile_key with_history(struct profile_counter *counter, struct profile_key key,
                                        const struct sample *sample)
 {
-    counter->locations.count = counter->branch_flags.count = 0;
-    size_t caller = 1; /* the first frame that the branches do not show already */
-    for (size_t i = 0; i < sample->branch_count; i++) {
-        const struct branch_entry *branch = &sample->branches[i];
-        if (branch_is_blank(branch))
-            continue;
-        uint32_t flags = branch->flags & (BRANCH_FLAG_BITS | BRANCH_CYCLE_BITS);
-        push_history_frame(counter, sample->resolved_branches[i].to, 0);
-        push_history_frame(counter, sample->resolved_branches[i].from,
-                           flags | PROFILE_IS_BRANCH_SOURCE);
-        if (caller < sample->frame_count &&
-            sample->frames[caller].address - branch->from - 1 < LONGEST_CALL)
-            caller++;
+    struct branch_history *history = &counter->history;
+    branch_history_make(history, sample);
+    size_t count = history->locations.count;
+    if (count) {
+        key.stack = blob_table_intern(&counter->stacks, history->locations.items,
+                                      count * sizeof(location_id));
+        key.branch = blob_table_intern(&counter->stacks, history->steps.items,
+                                       count * sizeof(struct history_step));
     }
-    for (size_t i = counter->locations.count ? caller : 0; i < sample->frame_count; i++)
-        push_history_frame(counter, sample->frames[i].location, 0);
-    key.stack = intern_stack(counter, counter->locations.items, counter->locations.count);
-    key.branch = intern_stack(counter, counter->branch_flags.items, counter->branch_flags.count);
     return key;
 }
 
@@ -225,8 +200,8 @@ static void add_branches(struct profile_counter *counter, unsigned fields, uint3
 {
     uint32_t kept_bits = (fields & PROFILE_BRANCH_FLAGS ? BRANCH_FLAG_BITS : 0) |
                          (fields & PROFILE_BRANCH_CYCLES ? BRANCH_CYCLE_BITS : 0);
-    if (sample->branch_kind != BRANCH_NONE) {
-        /* The sample is itself a branch of a trace. Where the trace starts or ends, it is half. */
+    if (attr_samples_every_branch(&sample->event->attr)) {
+        /* Where a trace starts or ends, there is only half a branch. */
         if (sample->ip && sample->addr)
             add_weight(counter,
                        (struct profile_key){context, sample->location, sample->addr_location},
@@ -250,10 +225,15 @@ static void add_branches(struct profile_counter *counter, unsigned fields, uint3
 static void add_blocks(struct profile_counter *counter, uint32_t context,
                        const struct sample *sample)
 {
-    for (size_t i = 0; i < sample->branch_count; i++) {
+    /* Where each branch is a sample, the older entries belong to other samples. */
+    size_t count = sample->branch_count;
+    if (attr_samples_every_branch(&sample->event->attr))
+        count = MIN(count, sample->ip && sample->addr ? 1U : 0U);
+    for (size_t i = 0; i < count; i++) {
         uint64_t cycles = branch_entry_info(&sample->branches[i]).cycles;
-        bool has_start =
-            cycles && i + 1 < sample->branch_count && !branch_is_blank(&sample->branches[i + 1]);
+        /* In a trace, no cycles means that a later branch has them, not that they are unknown. */
+        bool has_start = (cycles || sample->event->is_synthesized) &&
+                         i + 1 < sample->branch_count && !branch_is_blank(&sample->branches[i + 1]);
         struct profile_key key = {context,
                                   has_start ? sample->resolved_branches[i + 1].to : NO_LOCATION,
                                   sample->resolved_branches[i].from};

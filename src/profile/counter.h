@@ -44,7 +44,7 @@ struct profile_counter {
 
     /* Scratch space. */
     struct buffer context_bytes;
-    VECTOR(uint32_t) locations, branch_flags;
+    struct branch_history history;
 };
 
 void profile_counter_init(struct profile_counter *counter);

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "base/blob_table.h"
+#include "profile/branch_history.h"
 #include "profile/quality_tally.h"
 #include "sample/sink.h"
 
@@ -66,14 +67,11 @@ struct profile_context {
 
 enum { EMPTY_STACK = 0 };
 
-/* In a branch history, this marks the flags of a frame that is the source of a branch. */
-#define PROFILE_IS_BRANCH_SOURCE (UINT32_C(1) << 31)
-
 struct profile_key {
     uint32_t context;
     location_id location, target;
     uint32_t stack;
-    /* The low bits of branch_entry.flags. In a branch history: a stack of them, one per frame. */
+    /* The low bits of branch_entry.flags. In a branch history: the id of its steps. */
     uint32_t branch;
 };
 
@@ -154,7 +152,14 @@ struct profile_stack profile_stack(const struct profile *profile, uint32_t stack
 /* The samples that had this context, whatever the unit. */
 uint64_t profile_context_samples(const struct profile *profile, uint32_t context);
 
+/* Of a branch history: one step for each frame of the entry's stack. */
+static inline const struct history_step *profile_history_steps(const struct profile *profile,
+                                                               const struct profile_entry *entry)
+{
+    return (const void *)profile_stack(profile, entry->key.branch).locations;
+}
+
 static inline struct branch_info profile_branch_info(uint32_t branch)
 {
-    return branch_entry_info(&(struct branch_entry){.flags = branch & ~PROFILE_IS_BRANCH_SOURCE});
+    return branch_entry_info(&(struct branch_entry){.flags = branch});
 }

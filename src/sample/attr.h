@@ -5,6 +5,7 @@
 #pragma once
 
 #include <linux/perf_event.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 struct event_attr {
@@ -51,3 +52,11 @@ enum {
 };
 
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
+
+/* Each of its samples is one branch, from `ip` to `addr`, as BTS and --itrace=b make them. */
+static inline bool attr_samples_every_branch(const struct event_attr *attr)
+{
+    return attr->type == PERF_TYPE_HARDWARE &&
+           (uint32_t)attr->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS &&
+           (attr->sample_type & PERF_SAMPLE_ADDR) && !attr->freq && attr->sample_period <= 1;
+}

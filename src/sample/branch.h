@@ -13,11 +13,11 @@ struct branch_entry {
 struct branch_info {
     bool mispredicted, predicted, in_transaction, aborted, not_taken;
     uint16_t cycles;
-    uint8_t type; /* PERF_BR_*; 15 defers to extended_type */
+    uint8_t type; /* PERF_BR_*, or BRANCH_TYPE_IS_EXTENDED */
     uint8_t speculation, extended_type, privilege;
 };
 
-enum { BRANCH_ENTRY_TYPE_SHIFT = 20 };
+enum { BRANCH_ENTRY_CYCLES_SHIFT = 4, BRANCH_ENTRY_TYPE_SHIFT = 20, BRANCH_TYPE_IS_EXTENDED = 15 };
 
 static inline struct branch_info branch_entry_info(const struct branch_entry *entry)
 {
@@ -27,7 +27,7 @@ static inline struct branch_info branch_entry_info(const struct branch_entry *en
         .predicted = flags & 2,
         .in_transaction = flags & 4,
         .aborted = flags & 8,
-        .cycles = (uint16_t)(flags >> 4),
+        .cycles = (uint16_t)(flags >> BRANCH_ENTRY_CYCLES_SHIFT),
         .type = flags >> BRANCH_ENTRY_TYPE_SHIFT & 15,
         .speculation = flags >> 24 & 3,
         .extended_type = flags >> 26 & 15,

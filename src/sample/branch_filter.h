@@ -31,6 +31,12 @@ bool branch_filter_defer(struct event_attr *attr);
 /* The filter that branch_filter_defer noted, or 0. */
 uint64_t branch_filter_deferred(const struct event_attr *attr);
 
+/* Whether execution ran straight between any two entries of the event's stacks. */
+static inline bool branch_filter_keeps_all_types(const struct event_attr *attr)
+{
+    return !branch_filter_deferred(attr) && !branch_filter_selects_types(attr->branch_sample_type);
+}
+
 /* The type that the recording saved with the entry, or BRANCH_NONE. */
 enum branch_kind branch_saved_kind(struct branch_info info);
 

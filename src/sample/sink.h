@@ -38,7 +38,7 @@ struct flow {
     location_id first, last, target;
     enum branch_kind kind;
     uint64_t count;
-    uint64_t cycles; /* their sum, or 0 if not recorded */
+    uint64_t cycles; /* the sum of the cycle counts that fell on `last` */
 };
 
 struct sink {

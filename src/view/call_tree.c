@@ -32,18 +32,6 @@ struct call_tree_scratch {
     VECTOR(struct path_range) ranges; /* by node */
 };
 
-void branch_totals_add(struct branch_totals *totals, uint32_t branch, uint64_t count)
-{
-    if (!(branch & PROFILE_IS_BRANCH_SOURCE))
-        return;
-    struct branch_info info = profile_branch_info(branch);
-    totals->count += count;
-    totals->predicted += info.predicted * count;
-    totals->mispredicted += info.mispredicted * count;
-    totals->aborted += info.aborted * count;
-    totals->cycles += info.cycles * count;
-}
-
 static int compare_lines(const struct site *a, const struct site *b)
 {
     if (!site_has_line(a) || !site_has_line(b))
@@ -132,7 +120,7 @@ static void move_paths(struct call_tree_scratch *scratch, const struct call_labe
 static void step_past_frame(struct call_path *path, struct call_node *node)
 {
     if (path->branch)
-        branch_totals_add(&node->branches, *path->branch, path->weight.count);
+        branch_totals_add(&node->branches, path->branch, path->weight.count);
     if (!--path->count)
         return;
     path->first += path->step;

@@ -29,7 +29,7 @@ void call_labels_format(struct buffer *out, const struct call_labels *labels, ui
 /* One way through the tree: `count` sites from `first` on, going forwards or back by `step`. */
 struct call_path {
     const uint32_t *first;
-    const uint32_t *branch; /* in a branch history, the flags of `first`; else NULL */
+    const struct history_step *branch; /* in a branch history, that of `first`; else NULL */
     struct profile_weight weight;
     uint32_t count;
     int32_t step;
@@ -45,13 +45,6 @@ static inline struct call_path call_path_from_root(struct path path, struct prof
     return (struct call_path){path.count ? path.sites + path.count - 1 : NULL, NULL, weight,
                               path.count, -1};
 }
-
-/* What the branches that were taken from a frame add up to. */
-struct branch_totals {
-    uint64_t count, predicted, mispredicted, aborted, cycles;
-};
-
-void branch_totals_add(struct branch_totals *totals, uint32_t branch, uint64_t count);
 
 struct call_node {
     uint32_t site; /* any of those with its label; meaningless in the root */

@@ -9,6 +9,7 @@
 #include "output/quality.h"
 #include "output/report/json.h"
 #include "output/standard_output.h"
+#include "view/report/blocks.h"
 
 struct report_values {
     struct session_options session;
@@ -92,6 +93,8 @@ static struct error *show_report(const struct report_values *values, struct sess
     struct sink sink = report_sink(report);
     TRY(session_run(session, &sink));
     TRY(report_build(report));
+    if (report->mode == REPORT_BLOCKS)
+        TRY(block_table_check(report));
     TRY(values->as_json ? print_json(report) : print_text(values, report));
     quality_explain(session, report->profile->quality);
     return NULL;
@@ -159,6 +162,8 @@ static struct error *run(struct invocation *invocation)
     values->style.is_bare = log_level() == LOG_QUIET;
     if (values->report.branch_history)
         values->session.default_itrace = "i1000il";
+    else if (values->report.total_cycles)
+        values->session.default_itrace = "bl2";
     else if (values->report.branch_stack == PREFER_YES)
         values->session.default_itrace = "b";
 

@@ -106,6 +106,9 @@ static bool accept(struct decoder *decoder, const struct etm4_packet *packet)
     for (const struct etm4_packet *element;
          (element = etm4_speculation_take(&decoder->speculation));)
         etm4_follow(&decoder->follower, element);
+    /* A cycle count is about what has been committed, so it does not wait behind the rest. */
+    if (packet->kind == ETM4_CYCLE_COUNT)
+        etm4_follow(&decoder->follower, packet);
     return true;
 }
 

@@ -22,6 +22,12 @@ static struct branch_entry entry_of(uint64_t source, struct step_branch branch)
         source, branch.target, flags | (branch.kind == BRANCH_TRANSACTION_ABORT ? ABORT_FLAG : 0)};
 }
 
+static void add_cycles(struct branch_entry *entry, uint32_t cycles)
+{
+    uint64_t room = UINT16_MAX - branch_entry_info(entry).cycles;
+    entry->flags += MIN((uint64_t)cycles, room) << BRANCH_ENTRY_CYCLES_SHIFT;
+}
+
 size_t branch_stack_collect(const struct block_table *table, const struct decoded_chunk *chunk,
                             const struct segment *segment, size_t step,
                             struct branch_entry *entries, size_t size)
@@ -32,6 +38,9 @@ size_t branch_stack_collect(const struct block_table *table, const struct decode
         if (segment->kind == SEGMENT_GAP || segment->context->task.tid != tid || count == size)
             return count;
         const step_id *steps = chunk->path.steps.items + segment->first_step;
+        /* Cycles go to the branch that ends their segment, or else to the next one taken. */
+        bool passes_cycles = segment->cycles && step == segment_step_count(segment);
+        size_t timed = count + (segment->branch != BRANCH_NONE);
         if (segment->kind == SEGMENT_EXCEPTION && step)
             entries[count++] =
                 entry_of(segment->source, (struct step_branch){segment->branch, segment->target});
@@ -40,6 +49,8 @@ size_t branch_stack_collect(const struct block_table *table, const struct decode
             entries[count] = entry_of(block_last(block_of(table, steps[step])), branch);
             count += branch.kind != BRANCH_NONE;
         }
+        if (passes_cycles && timed)
+            add_cycles(&entries[timed - 1], segment->cycles);
         if (segment == chunk->path.segments.items)
             break;
     }

@@ -14,7 +14,11 @@ DEFINE_HASH_MAP(context_counts, const struct trace_context *, struct pair_counts
 struct ending {
     uint64_t context, source, target, step_and_kind;
 };
-DEFINE_HASH_MAP(ending_counts, struct ending, uint64_t, HASH_STRUCT, EQUAL_STRUCTS)
+
+struct ending_sums {
+    uint64_t count, cycles;
+};
+DEFINE_HASH_MAP(ending_counts, struct ending, struct ending_sums, HASH_STRUCT, EQUAL_STRUCTS)
 
 struct tally {
     const struct block_table *table;
@@ -43,7 +47,10 @@ static void count_ending(struct tally *tally, const struct segment *segment, ste
 {
     struct ending ending = {(uintptr_t)segment->context, source, branch.target,
                             (uint64_t)step << 32 | branch.kind};
-    ending_counts_insert(&tally->endings, ending, NULL)->value++;
+    struct ending_sums *sums = &ending_counts_insert(&tally->endings, ending, NULL)->value;
+    sums->count++;
+    if (step != NO_BLOCK)
+        sums->cycles += segment->cycles;
 }
 
 void tally_take(struct tally *tally, const struct stitch *stitch)
@@ -90,6 +97,7 @@ void tally_visit(const struct tally *tally, tally_visitor *visit, void *context)
                                     step == NO_BLOCK ? NULL : block_of(tally->table, step),
                                     ending->key.source,
                                     {(uint8_t)ending->key.step_and_kind, ending->key.target},
-                                    ending->value});
+                                    ending->value.count,
+                                    ending->value.cycles});
     }
 }

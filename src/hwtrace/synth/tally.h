@@ -11,7 +11,7 @@ struct tally_entry {
     const struct code_block *block; /* NULL for an exception, or the start or end of the trace */
     uint64_t source;                /* the last instruction */
     struct step_branch branch;
-    uint64_t count;
+    uint64_t count, cycles;
 };
 
 /* One for each worker. */

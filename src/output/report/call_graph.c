@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "base/percent.h"
+#include "output/branch_names.h"
 
 enum { MARGIN = 12, FLAT_VALUE_MARGIN = 11, FLAT_FRAME_MARGIN = 16 };
 #define OPEN_COLUMN "|          "
@@ -29,15 +30,32 @@ static void put_value(const struct printer *printer, struct profile_weight weigh
         buffer_unsigned(printer->out, weight.count, 0);
 }
 
+static const char *trait_label(unsigned trait)
+{
+    static const char *const derived[] = {"COND_FWD", "COND_BWD", "CROSS_4K", "CROSS_2M"};
+    if (trait >= TRAIT_FORWARD)
+        return derived[trait - TRAIT_FORWARD];
+    unsigned type = MIN(trait, (unsigned)BRANCH_TYPE_IS_EXTENDED);
+    return branch_type_label((struct branch_info){.type = type, .extended_type = trait - type});
+}
+
 static void put_branch_totals(struct buffer *out, const struct branch_totals *branches)
 {
     size_t start = out->size;
+    for (unsigned trait = 0; trait < TRAIT_COUNT; trait++)
+        if (branches->traits >> trait & 1)
+            buffer_format(out, " %s", trait_label(trait));
     if (branches->mispredicted)
-        buffer_format(out, " predicted:%.1f%%", percent_of(branches->predicted, branches->count));
+        buffer_format(out, " predicted:%.1f%%",
+                      percent_of(branches->predicted, branches->arrivals));
     if (branches->aborted)
-        buffer_format(out, " abort:%.1f%%", percent_of(branches->aborted, branches->count));
-    if (branches->cycles >= branches->count)
-        buffer_format(out, " cycles:%" PRIu64, branches->cycles / branches->count);
+        buffer_format(out, " abort:%.1f%%", percent_of(branches->aborted, branches->arrivals));
+    if (branches->departures && branches->cycles >= branches->departures)
+        buffer_format(out, " cycles:%" PRIu64, branches->cycles / branches->departures);
+    if (branches->loops)
+        buffer_format(out, " iter:%" PRIu64, branches->iterations / branches->loops);
+    if (branches->loop_cycles)
+        buffer_format(out, " avg_cycles:%" PRIu64, branches->loop_cycles / branches->iterations);
     if (out->size == start)
         return;
     buffer_text(out, " )");
@@ -48,7 +66,7 @@ static void put_branch_totals(struct buffer *out, const struct branch_totals *br
 static void put_frame(const struct printer *printer, const struct call_node *node)
 {
     call_labels_format(printer->out, printer->labels, node->site);
-    if (node->branches.count)
+    if (node->branches.arrivals || node->branches.departures)
         put_branch_totals(printer->out, &node->branches);
     buffer_char(printer->out, '\n');
 }

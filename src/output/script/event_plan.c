@@ -1,13 +1,5 @@
 #include "output/script/writer.h"
 
-/* A sample of every branch, as Intel's BTS and decoded traces give. */
-static bool samples_each_branch(const struct event_attr *attr)
-{
-    return attr->type == PERF_TYPE_HARDWARE &&
-           (uint32_t)attr->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS && !attr->freq &&
-           attr->sample_period == 1;
-}
-
 static bool samples_page_faults(const struct event_attr *attr)
 {
     return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
@@ -19,7 +11,7 @@ struct event_plan event_plan_outline(const struct script *script, const struct e
 {
     const struct event_attr *attr = &event->attr;
     enum event_class class = event_class_of(event);
-    struct event_plan plan = {true, script->fields[class], samples_each_branch(attr)};
+    struct event_plan plan = {true, script->fields[class], attr_samples_every_branch(attr)};
     plan.has_frames = plan.fields & FIELD_IP && attr->sample_type & PERF_SAMPLE_CALLCHAIN &&
                       !script->options->hides_call_chains;
     plan.shows_addr =

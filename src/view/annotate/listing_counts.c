@@ -50,14 +50,14 @@ static void add_ranges(struct listing *listing, const struct function_code *code
         if (!range->runs_on)
             flow->taken += range->tally.count;
         uint32_t first = index_at(code, (struct place){code->object, range->first});
-        if (first == NO_INDEX || !range->tally.cycles)
+        if (first == NO_INDEX || !range->tally.timed)
             continue;
         if (index != timed_index)
             instructions = cycles = 0;
         timed_index = index;
         instructions += range->tally.timed * (index - first + 1);
         cycles += range->tally.cycles;
-        flow->instructions_per_cycle = (double)instructions / (double)cycles;
+        flow->instructions_per_cycle = cycles ? (double)instructions / (double)cycles : 0;
         listing->has_cycles = true;
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/hash_map.h"
 #include "base/number.h"
+#include "sample/branch_filter.h"
 
 DEFINE_HASH_MAP(block_index_map, uint64_t, size_t, hash_u64, EQUAL_SCALARS)
 
@@ -21,6 +22,33 @@ static int compare_blocks(const void *first, const void *second)
     if (!order)
         order = COMPARE(a->start->location->offset, b->start->location->offset);
     return order ? order : COMPARE(a->end->location->offset, b->end->location->offset);
+}
+
+static bool leaves_branches_out(const struct session *session)
+{
+    const char *text = session->options.filter.branches;
+    uint64_t filter = 0;
+    if (text)
+        error_free(branch_filter_parse(text, &filter));
+    bool is_filtered = branch_filter_selects_types(filter);
+    VECTOR_FOR_EACH (event, &session->recording->events)
+        is_filtered |= !branch_filter_keeps_all_types(&(*event)->attr);
+    return is_filtered;
+}
+
+struct error *block_table_check(const struct report *report)
+{
+    const char *name = report->session->recording->name;
+    if (leaves_branches_out(report->session))
+        return error_new("%s: --total-cycles needs every branch to tell the blocks between them; "
+                         "record with -b or -j any, and filter no types",
+                         name);
+    VECTOR_FOR_EACH (entry, &report->profile->entries)
+        if (entry->weight.period)
+            return NULL;
+    return error_new("%s: has no cycle counts; they need a processor that times its branches, or "
+                     "a trace recorded with cs_etm/cycacc/",
+                     name);
 }
 
 struct block_table block_table_make(const struct report *report, const struct report_table *table)
@@ -49,6 +77,8 @@ struct block_table block_table_make(const struct report *report, const struct re
         *sum = block;
     }
     vector_sort(&result.blocks, compare_blocks);
+    while (result.blocks.count && !vector_last(&result.blocks)->cycles)
+        result.blocks.count--;
     VECTOR_FOR_EACH (block, &result.blocks)
         result.average_cycles += block_average_cycles(block);
     return result;

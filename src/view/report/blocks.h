@@ -14,6 +14,9 @@ struct block_table {
     double average_cycles;       /* the sum of every block's average */
 };
 
+/* Fails if the built report cannot give true blocks with cycles. */
+struct error *block_table_check(const struct report *report);
+
 /* For the first event of one of the tables of a report in the mode REPORT_BLOCKS. */
 struct block_table block_table_make(const struct report *report, const struct report_table *table);
 void block_table_release(struct block_table *blocks);

@@ -69,9 +69,10 @@ static void add_branch_totals(const struct grouping *grouping, struct branch_tot
     const struct profile *profile = grouping->report->profile;
     if (profile->options.unit != PROFILE_BRANCH_HISTORY)
         return;
-    struct profile_stack flags = profile_stack(profile, grouping->entry->key.branch);
-    for (size_t i = 0; i < flags.count; i++)
-        branch_totals_add(totals, flags.locations[i], grouping->entry->weight.count);
+    const struct profile_entry *entry = grouping->entry;
+    const struct history_step *steps = profile_history_steps(profile, entry);
+    for (size_t i = profile_stack(profile, entry->key.stack).count; i--;)
+        branch_totals_add(totals, &steps[i], entry->weight.count);
 }
 
 static void add_self(const struct grouping *grouping, struct report_row *row, uint32_t site)

@@ -31,7 +31,7 @@ static struct quotient average_weight(const struct report_sums *sums, unsigned i
 static struct quotient predicted_rate(const struct report_sums *sums, unsigned index)
 {
     const struct branch_totals *branches = &sums->extras->branches;
-    return (struct quotient){branches->predicted, MAX(branches->count, 1U)};
+    return (struct quotient){branches->predicted, MAX(branches->arrivals, 1U)};
 }
 
 static struct quotient aborts(const struct report_sums *sums, unsigned index)
@@ -42,7 +42,7 @@ static struct quotient aborts(const struct report_sums *sums, unsigned index)
 static struct quotient average_cycles(const struct report_sums *sums, unsigned index)
 {
     const struct branch_totals *branches = &sums->extras->branches;
-    return (struct quotient){branches->cycles, MAX(branches->count, 1U)};
+    return (struct quotient){branches->cycles, MAX(branches->departures, 1U)};
 }
 
 #define MODE_SHARE(name, header, mode) \

@@ -19,8 +19,7 @@ static struct call_path path_of_member(const struct report *report, const struct
             call_path_from_root((struct path){whole.sites, member->outermost + 1U}, entry->weight);
     }
     if (report->profile->options.unit == PROFILE_BRANCH_HISTORY)
-        path.branch = profile_stack(report->profile, entry->key.branch).locations +
-                      (path.first - whole.sites);
+        path.branch = profile_history_steps(report->profile, entry) + (path.first - whole.sites);
     return path;
 }
 
