@@ -188,7 +188,7 @@ def test_output_is_the_same_at_any_jobs(perch, tmp_path):
 def recorded(perch, tmp_path, can_record):
     flags = ["-O2", "-g", "-fno-omit-frame-pointer"]
     program = compile_program(ROOT / "demo" / "primes.c", tmp_path / "primes", *flags)
-    perch("record", "-g", "-e", "cpu-clock", "-o", "perf.data", program)
+    perch("record", "-g", "-e", "cpu-clock", "-F", "500", "-o", "perf.data", program)
     return program
 
 
@@ -224,9 +224,11 @@ def test_firefox_agrees_with_samply(perch, recorded, tmp_path):
         stacks = [
             [frames["address"][f] for f in stack if resources[frames["func"][f]] == resource]
             for stack in firefox_stacks(thread)
+            # Under a kernel frame, samply takes the interrupted address for a return address.
+            if resources[frames["func"][stack[-1]]] == resource
         ]
         columns = {key: set(table) for key, table in thread.items() if isinstance(table, dict)}
         version = profile["meta"]["preprocessedProfileVersion"]
-        return version, profile["libs"][index], columns, [stack for stack in stacks if stack]
+        return version, profile["libs"][index], columns, stacks
 
     assert summary(ours) == summary(theirs)

@@ -67,7 +67,8 @@ static const char *event_stem(struct diff *diff, const char *name)
 
 static bool is_shown_key(const struct report_column *column)
 {
-    return column->key && !column->is_hidden;
+    /* A report may add an empty column for instructions per cycle, as perf's does. */
+    return column->key && !column->is_hidden && !text_equal(column->key->name, "ipc_null");
 }
 
 static bool has_same_columns(const struct diff_table *table, const struct report_layout *layout)

@@ -113,12 +113,12 @@ static uint32_t intern_frame(struct stack_set *set, const struct site *site, uin
             frame.line = site->source->line;
         }
     }
-    if (set->options.detail == STACK_BY_ADDRESS) {
-        const struct location_key *location = site->location;
+    const struct location_key *location = site->location;
+    /* Where nothing was mapped, addresses are mostly debris from a broken chain of frames. */
+    if (set->options.detail == STACK_BY_ADDRESS && location->object) {
         frame.offset = location->offset - (location->is_return_address && location->offset);
         frame.inline_depth = inline_depth;
-        if (!location->object ||
-            !object_offset_to_address(location->object, frame.offset, &frame.address))
+        if (!object_offset_to_address(location->object, frame.offset, &frame.address))
             frame.address = frame.offset;
     }
     const struct stack_frame *known = set->frames.items;
@@ -132,26 +132,45 @@ static uint32_t intern_frame(struct stack_set *set, const struct site *site, uin
     return id;
 }
 
+/* A session's functions in the set: their ids plus 1, or 0 until they are added. */
+struct function_ids {
+    uint32_t of_kind[CODE_JIT + 1];
+};
+
+struct function_cache {
+    VECTOR(struct function_ids) named;    /* by the session's function */
+    VECTOR(struct function_ids) nameless; /* by object index plus 1; 0 is for no object */
+};
+
+static uint32_t function_at(struct stack_set *set, struct function_cache *cache,
+                            const struct names *names, uint32_t site)
+{
+    const struct function *function = names_function_at(names, site);
+    struct function_ids *ids =
+        function->name ? vector_at_grown(&cache->named, names->sites.items[site].function)
+                       : vector_at_grown(&cache->nameless,
+                                         function->object ? object_index(function->object) + 1 : 0);
+    enum code_kind kind = code_kind_of(names->sites.items[site].location);
+    if (!ids->of_kind[kind])
+        ids->of_kind[kind] = intern_function(set, function, kind) + 1;
+    return ids->of_kind[kind] - 1;
+}
+
 uint32_t *stack_set_add_frames(struct stack_set *set, const struct names *names,
                                location_id location_limit)
 {
-    enum { KIND_COUNT = CODE_JIT + 1 };
-    /* By the session's function and kind: the set's function plus 1, or 0. */
-    AUTO_FREE uint32_t *functions = NEW_ARRAY(uint32_t, names->functions.count * KIND_COUNT);
+    struct function_cache cache = {0};
     uint32_t *frames = NEW_ARRAY(uint32_t, names->sites.count);
     for (location_id location = 0; location < MAX(location_limit, 1U); location++) {
         struct location_sites at = names->of_location[location];
         if (location && !at.own)
             continue;
         uint32_t last = at.own + at.inlined;
-        for (uint32_t id = at.inlined ? at.own + 1 : at.own; id <= last; id++) {
-            const struct site *site = &names->sites.items[id];
-            enum code_kind kind = code_kind_of(site->location);
-            uint32_t *function = &functions[(size_t)site->function * KIND_COUNT + kind];
-            if (!*function)
-                *function = intern_function(set, names_function_at(names, id), kind) + 1;
-            frames[id] = intern_frame(set, site, *function - 1, last - id);
-        }
+        for (uint32_t id = at.inlined ? at.own + 1 : at.own; id <= last; id++)
+            frames[id] = intern_frame(set, &names->sites.items[id],
+                                      function_at(set, &cache, names, id), last - id);
     }
+    vector_release(&cache.named);
+    vector_release(&cache.nameless);
     return frames;
 }
