@@ -1,12 +1,16 @@
 """Bringing files to a recording: archive, the build-ID cache and debuginfod."""
 
+import ipaddress
 import os
+import re
 import shutil
 import socket
+import struct
 import subprocess
 import tarfile
 import time
 import urllib.request
+from pathlib import Path
 
 import pytest
 
@@ -188,21 +192,34 @@ def is_ready(url):
         return False
 
 
+def listening_addresses(port):
+    found = set()
+    for table in Path("/proc/net").glob("tcp*"):
+        for words in re.findall(rf"(?m)^ *\d+: (\w+):{port:04X} \S+ 0A", table.read_text()):
+            packed = b"".join(struct.pack("I", int(word, 16)) for word in re.findall(".{8}", words))
+            address = ipaddress.ip_address(packed)
+            found.add(str(getattr(address, "ipv4_mapped", None) or address))
+    return found
+
+
 @pytest.fixture(scope="module")
 def server(original, tmp_path_factory):
     """The URL of a debuginfod server that has the program."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     database = tmp_path_factory.mktemp("debuginfod") / "index"
+    shim = compile_program("loopback_only.c", database.with_name("shim.so"), "-shared", "-fPIC")
+    settings = {**os.environ, "DEBUGINFOD_URLS": "", "LD_PRELOAD": str(shim)}
     command = [require_tool("debuginfod"), "-p", str(port), "-d", database, "-F", original.parent]
     url = f"http://127.0.0.1:{port}"
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, env={**os.environ, "DEBUGINFOD_URLS": ""}, **quiet) as process:
+    with subprocess.Popen(command, env=settings, **quiet) as process:
         try:
             deadline = time.monotonic() + 60
             while not is_ready(f"{url}/buildid/{build_id(original).hex()}/debuginfo"):
                 assert process.poll() is None and time.monotonic() < deadline
                 time.sleep(0.05)
+            assert listening_addresses(port) == {"127.0.0.1"}
             yield url
         finally:
             process.kill()
