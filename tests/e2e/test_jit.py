@@ -71,6 +71,29 @@ def test_jitdump_code_moves_and_is_replaced(perch, tmp_path):
     assert name_samples(perch, "named.data.tar").symbols == [name for _, _, name in expected]
 
 
+def lines(time, address, *entries):
+    rows = b"".join(
+        struct.pack("<QII", address + at, line, 0) + file + b"\0" for at, line, file in entries
+    )
+    return 2, time, struct.pack("<QQ", address, len(entries)) + rows
+
+
+def test_jitdump_lines_stay_with_their_code(perch, tmp_path):
+    dump = tmp_path / f"jit-{PID}.dump"
+    same_file = b"\xff"
+    table = lines(90, BASE, (0, 10, b"/src/a.js"), (8, 12, same_file), (16, 3, b"b.js"))
+    records = [table, load(100, BASE, 1, "first"), move(200, BASE, BASE + 64, 1)]
+    dump.write_bytes(jitdump(*records, load(300, BASE, 2, "without_lines")))
+    recording = local_recording()
+    recording.mmap(PID, BASE + 0x10000, 0x1000, dump, time=START)
+    for time, offset in [(10, 0), (11, 7), (12, 8), (13, 31), (150, 64 + 9), (250, 8)]:
+        recording.sample(PID, BASE + offset, START + time)
+    text = perch("script", "-i", recording.write(tmp_path / "a.data"), "-F", "ip,srcline")
+    *known, unknown = text.split()[1::2]
+    assert known == ["a.js:10", "a.js:10", "a.js:12", "b.js:3", "a.js:12"]
+    assert ".js" not in unknown
+
+
 def hot_share(named):
     return sum("hotFunction" in name for name in named.symbols) / len(named.symbols)
 

@@ -12,6 +12,12 @@ WEIGHT_STRUCT, DATA_SRC, PHYS_ADDR, PAGE_SIZES = 1 << 24, 1 << 15, 1 << 19, 3 <<
 RECORDS = [f"--show-{kind}-events" for kind in ("mmap", "switch", "lost", "bpf", "namespace")]
 
 
+@pytest.fixture(scope="module")
+def cpp_program(tmp_path_factory):
+    output = tmp_path_factory.mktemp("cpp") / "shop"
+    return compile_program("cpp_names.cc", output, "-O0", compiler="g++")
+
+
 @pytest.fixture
 def assert_same(perch, perf):
     def check(*arguments):
@@ -95,6 +101,52 @@ def test_rare_records(assert_same, tmp_path):
     recording.add_with_origin(2, recording.words([100, 42]), 0, 1, 1, 2000)
     data = recording.write(tmp_path / "perf.data")
     assert_same("script", "-i", data, "--show-text-poke-events", "--show-lost-events")
+
+
+def samples_by_time(program, *options):
+    text = program("script", "--no-inline", "--ns", "-F", "tid,time,ip,sym,symoff,dso", *options)
+    return {sample.split(":")[0]: sample for sample in text.split("\n\n")}
+
+
+@pytest.mark.first_build_only
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["-g", "-z", "-m", "8"],
+        ["-g", "--threads"],
+        ["-g", "--threads", "-z"],
+        ["--call-graph", "fp,defer"],
+    ],
+    ids=" ".join,
+)
+def test_cpp_names_in_many_processes(perch, perf, cpp_program, can_record, options):
+    script = f"for i in 1 2 3 4 5 6; do {cpp_program} & done; wait"
+    made = perf.run(
+        "record",
+        "-N",
+        "-o",
+        "perf.data",
+        "-e",
+        "cpu-clock",
+        "-c",
+        "300000",
+        *options,
+        "sh",
+        "-c",
+        script,
+    )
+    if made.returncode and "fp,defer" in options:
+        pytest.skip("this kernel does not defer call chains")
+    ours, theirs = samples_by_time(perch), samples_by_time(perf)
+    assert ours.keys() == theirs.keys()
+    # Elsewhere chains go astray, and the two differ on purpose.
+    whole = [
+        key
+        for key, sample in theirs.items()
+        if "shop::work" in sample and "[unknown] ([unknown])" not in sample
+    ]
+    assert len(whole) > 20
+    assert [ours[key] for key in whole] == [theirs[key] for key in whole]
 
 
 @pytest.mark.first_build_only
