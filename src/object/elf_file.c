@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "object/elf_segments.h"
 #include "object/unpack.h"
 
 /* Bounds the work of finding a segment, which is done for every section and many addresses. */
@@ -76,6 +77,10 @@ static void read_segments(struct elf_file *file, Elf *elf)
             file->build_id = elf_notes_build_id(
                 bytes_within(file->bytes, segment.p_offset, segment.p_filesz), file->swap);
     }
+    if (file->sections.count)
+        return;
+    for (int i = 0; (size_t)i < MIN(count, MOST_SEGMENTS) && gelf_getphdr(elf, i, &segment); i++)
+        elf_file_add_sections_of(file, &segment);
 }
 
 static struct error *read_headers(struct elf_file *file)

@@ -1,10 +1,12 @@
 #include "pipeline/stack_builder.h"
 
+#include "base/number.h"
 #include "task/address_space.h"
 #include "unwind/walker.h"
 
 enum {
     DEEPEST_STACK = 16384,        /* a 64 KB copy holds no more return addresses */
+    SURE_COPY_SIZE = 56 * 1024,   /* the kernel may trim a larger copy to fit the record */
     USUAL_CHAIN_LIMIT = 127,      /* the default of kernel.perf_event_max_stack */
     SHALLOWEST_BRANCH_STACK = 16, /* of the processors that record calls */
 };
@@ -94,6 +96,10 @@ static void unwind_copied_stack(struct stack_builder *builder, struct sample *sa
     sample->stack_end = walk_stack(builder->sites, &input, &builder->addresses);
     if (!builder->addresses.count)
         return;
+    /* The kernel stops copying at a page that is not in memory. */
+    if (sample->stack_end == STACK_END_COPY_TOO_SMALL &&
+        input.stack.size < MIN(sample->event->attr.sample_stack_user, (uint32_t)SURE_COPY_SIZE))
+        sample->stack_end = STACK_END_NOT_COPIED;
     /* During an exec the registers are still the old program's, but its stack is gone. */
     if (sample->stack_end == STACK_END_NO_BINARY && task.space_before_exec &&
         !address_space_find(task.user_space, builder->addresses.items[0])) {

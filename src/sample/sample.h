@@ -67,6 +67,7 @@ enum stack_end {
     STACK_END_UNCHECKED, /* as the kernel or the trace gave it */
     STACK_END_COMPLETE,
     STACK_END_COPY_TOO_SMALL,
+    STACK_END_NOT_COPIED, /* the rest is in memory that a larger copy would not hold either */
     STACK_END_NO_UNWIND_DATA,
     STACK_END_NO_BINARY,
     STACK_END_NO_FRAME_POINTER,

@@ -8,7 +8,6 @@
 #include "unwind/tables.h"
 
 enum {
-
     ENTRY_CODE_SIZE = 96, /* of the assembly at a program's or the dynamic loader's entry point */
     NAMELESS_LEAF_SIZE = 512, /* this near to a call's target, code is taken to be that function */
     LONGEST_PROLOGUE = 16,    /* in instructions, from saving the frame record to pointing at it */
@@ -146,6 +145,18 @@ static bool is_in_root(const struct spot *spot)
            address - file->header.e_entry < ENTRY_CODE_SIZE;
 }
 
+/* makecontext gives a coroutine this function's first instruction as its return address. */
+static bool ends_coroutine(const struct spot *spot)
+{
+    static const char *const names[] = {"__start_context", "__startcontext", "__makecontext_ret"};
+    const struct symbol *symbol = object_find_symbol(spot->object, spot->offset);
+    for (size_t i = 0; symbol && symbol->start == spot->offset && i < ARRAY_COUNT(names); i++) {
+        if (text_equal(symbol_linkage_name(symbol), names[i]))
+            return true;
+    }
+    return false;
+}
+
 static bool find_rule(const struct spot *spot, const struct register_layout *layout,
                       struct rule *rule)
 {
@@ -196,6 +207,11 @@ struct site *site_new(struct site_key key, struct arena *arena)
     }
     if (layout && key.is_return_address)
         find_call(&spot, site);
+    site->is_trampoline = rule.kind == RULE_SIGNAL;
+    if (site->call == CALL_ABSENT && !site->is_trampoline && ends_coroutine(&spot)) {
+        site->kind = RULE_OUTERMOST;
+        site->is_trampoline = true;
+    }
     return site;
 }
 

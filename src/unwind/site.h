@@ -19,6 +19,7 @@ struct site {
     uint8_t kind;                         /* an enum rule_kind */
     uint8_t call;                         /* an enum call_kind */
     uint8_t place_count;
+    bool is_trampoline;        /* code that is returned to although it made no call */
     bool is_examined, is_root; /* remembered by site_is_root */
     uint64_t callee;           /* the offset that a direct call goes to */
     struct site_key key;

@@ -4,6 +4,9 @@
 
 #define BIT(slot) (UINT64_C(1) << (slot))
 
+/* A signal frame that seems larger than this lies on an alternate stack. */
+enum { LARGEST_SIGNAL_FRAME = 1 << 17 };
+
 struct walk {
     struct site_cache *sites;
     const struct walk_input *input;
@@ -13,6 +16,7 @@ struct walk {
     bool has_guessed;       /* every later return address is checked */
     bool is_stack_vague;    /* the stack pointer is only a lower bound */
     bool is_on_frame_chain; /* the last step followed the frame pointer */
+    bool has_left_stack;    /* a signal frame led off the stack that was copied */
 };
 
 /* The caller's registers that differ, not yet accepted. */
@@ -223,6 +227,8 @@ static enum stack_end step_by_guess(struct walk *walk, struct step *step)
     /* What calls a thread's first function may be assembly without a name. */
     if (site_is_root(walk->site) || (walk->callee && site_is_root(walk->callee)))
         return STACK_END_COMPLETE;
+    if (walk->has_left_stack)
+        return STACK_END_NOT_COPIED;
     if (step->cut_off & essential)
         return STACK_END_COPY_TOO_SMALL;
     walk->has_guessed = true;
@@ -249,6 +255,9 @@ static enum stack_end step_by_guess(struct walk *walk, struct step *step)
 static inline void take_step(struct walk *walk, const struct step *step)
 {
     struct frame_state *state = &walk->state;
+    unsigned sp = state->layout->stack_pointer;
+    if (UNLIKELY(walk->site->kind == RULE_SIGNAL))
+        walk->has_left_stack = step->values[sp] - state->values[sp] > LARGEST_SIGNAL_FRAME;
     if (state->layout->link != REGISTER_NONE)
         state->known &= ~BIT(state->layout->link);
     state->known = (state->known & ~step->lost) | step->found;
@@ -283,13 +292,13 @@ static bool start_walk(struct walk *walk)
     return state->known & BIT(SLOT_PC);
 }
 
-/* A handler returns to the start of its trampoline, which follows no call. */
+/* A signal handler or a coroutine returns to the start of a trampoline, which follows no call. */
 static inline uint64_t frame_address(const struct walk *walk)
 {
     uint64_t pc = walk->state.values[SLOT_PC];
     if (walk->is_arm)
         pc &= ~UINT64_C(1); /* the Thumb bit */
-    return pc - (walk->site->key.is_return_address && walk->site->kind != RULE_SIGNAL);
+    return pc - (walk->site->key.is_return_address && !walk->site->is_trampoline);
 }
 
 enum stack_end walk_stack(struct site_cache *sites, const struct walk_input *input,

@@ -8,6 +8,9 @@ static const struct quality_problem stack_problems[STACK_END_COUNT] = {
     [STACK_END_COPY_TOO_SMALL] = {"copy_too_small",
                                   "the stack copy is too small; record with --call-graph "
                                   "dwarf,65528, and --unwind to keep the file small"},
+    [STACK_END_NOT_COPIED] = {"not_copied",
+                              "the rest is on another stack, or beyond a page that was "
+                              "not in memory; frame pointers (-g) get past both"},
     [STACK_END_NO_UNWIND_DATA] = {"no_unwind_data",
                                   "a function has no unwind data; build it with "
                                   "-fasynchronous-unwind-tables, or install its debug package"},

@@ -1,5 +1,7 @@
 """Stacks against the true call graph of tests/programs/call_graph.c."""
 
+import json
+import re
 import struct
 import subprocess
 from dataclasses import dataclass
@@ -86,19 +88,19 @@ class Snapshots:
         layout = struct.Struct(f"{target.order}64QQ{STACK_COPY_SIZE}s")
         self.samples = [(s[:64], s[65][: s[64]]) for s in layout.iter_unpack(log.read_bytes())]
 
-    def recording(self, fields, register_mask):
+    def recording(self, fields, register_mask, stack_size=STACK_COPY_SIZE):
         recording = RegisterRecording(
             [Event(fields=USUAL_FIELDS | CALLCHAIN | REGS_USER | fields)],
             self.target.order,
             self.target.kernel,
             register_mask=register_mask,
-            stack_size=STACK_COPY_SIZE,
+            stack_size=stack_size,
         )
         map_binary(recording, self.binary)
         return recording
 
-    def with_stack_copies(self, change=lambda stack: stack):
-        recording = self.recording(STACK_USER, self.target.register_mask)
+    def with_stack_copies(self, change=lambda stack: stack, size=STACK_COPY_SIZE):
+        recording = self.recording(STACK_USER, self.target.register_mask, size)
         for registers, stack in self.samples:
             tail = recording.registers(registers, self.target.is_32_bit)
             recording.sample(
@@ -147,10 +149,32 @@ def test_stacks_are_true_and_whole(perch, snapshots, name):
 @pytest.mark.parametrize("name", ["x86-64", "t32-no-tables", "riscv-no-tables"])
 def test_a_short_copy_cuts_stacks_and_says_so(perch, snapshots, name):
     whole = stacks_of(perch, snapshots(name).with_stack_copies())
-    data = snapshots(name).with_stack_copies(lambda stack: stack[:40])
+    data = snapshots(name).with_stack_copies(lambda stack: stack[:40], size=40)
     for cut, stack in zip(stacks_of(perch, data), whole, strict=True):
         assert cut and cut == stack[: len(cut)]
     assert "stack copy is too small" in perch("report", "--quality", "-i", data)
+
+
+def test_a_larger_copy_is_not_advised_when_the_kernel_stopped_copying(perch, snapshots):
+    data = snapshots("x86-64").with_stack_copies(lambda stack: stack[:40])
+    quality = perch("report", "--quality", "-i", data)
+    assert "not in memory" in quality and "too small" not in quality
+
+
+@pytest.mark.parametrize("name", ["x86-64", "t32-exidx"])
+def test_tables_are_found_without_section_headers(perch, tmp_path, name):
+    taken = Snapshots(tmp_path, *BUILDS[name], "-Wl,--eh-frame-hdr")
+    data = taken.with_stack_copies()
+    tool(taken.target.compiler.replace("gcc", "strip"), taken.binary)
+    with_headers = perch("script", "-i", data, "-F", "ip").split("\n\n")
+    contents = bytearray(taken.binary.read_bytes())
+    offset, counts = (32, 48) if taken.target.is_32_bit else (40, 60)  # e_shoff and e_shnum
+    contents[offset : offset + 4] = contents[counts : counts + 4] = bytes(4)
+    taken.binary.write_bytes(contents)
+    without = perch("script", "-i", data, "-F", "ip").split("\n\n")
+    # Nothing marks the PLT any more, so stacks may end in its stubs.
+    same = [a for a, b in zip(with_headers, without, strict=True) if a == b and len(a.split()) > 2]
+    assert len(same) > 0.7 * SAMPLES
 
 
 @pytest.mark.parametrize("name", ["x86-64", "arm64-no-tables", "t32-no-tables", "s390x"])
@@ -229,6 +253,33 @@ def test_recorded_stacks_cross_signals_the_vdso_and_stubs(perch, can_record, tmp
     assert_whole(stacks)
     for function in ("on_signal", "read_clock", "use_library", "compare"):
         assert any(function in stack[1:] and "main" in stack for stack in stacks), function
+
+
+def record_stacks(perch, *command):
+    perch("record", "-e", "cpu-clock", "-c", "500000", "--call-graph", "dwarf", *command)
+    return stacks_of(perch, "perf.data")
+
+
+def test_alternate_stacks_and_coroutines(perch, can_record, tmp_path):
+    program = compile_program("other_stacks.c", tmp_path / "program", "-O2", "-static")
+    stacks = [stack for stack in record_stacks(perch, program) if stack[:1] == ["spin"]]
+    assert {stack[1] for stack in stacks} == {"handler", "coroutine"}
+    for stack in stacks:
+        assert stack[1] == "handler" or re.fullmatch("__start_?context", " ".join(stack[2:]))
+    quality = json.loads(perch("report", "--quality", "--json"))
+    cuts = {cut["reason"]: cut["count"] for cut in quality["stacks"]["cut"]}
+    assert cuts["not_copied"] >= sum(stack[1] == "handler" for stack in stacks)
+
+
+def test_x32_code_is_unwound(perch, can_record, tmp_path):
+    if tool("uname", "-m") != "x86_64\n":
+        pytest.skip("needs an x86-64 host")
+    program = compile_program("call_graph.c", tmp_path / "x32", "-O2", "-mx32", "-static")
+    runner = compile_program("run_x32.c", tmp_path / "run", "-pie", "-fPIE")
+    start, depth = functions_of(program)["recurse"][0], 21
+    stacks = record_stacks(perch, runner, program, f"{start:x}", depth)
+    in_leaf = {tuple(stack[: depth + 2]) for stack in stacks if stack[:1] == ["leaf"]}
+    assert in_leaf == {("leaf", *["recurse"] * (depth + 1))}
 
 
 @pytest.mark.first_build_only

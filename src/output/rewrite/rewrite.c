@@ -227,6 +227,7 @@ void rewrite_explain_cut_stacks(const struct rewrite_totals *totals)
 {
     static const char *const causes[STACK_END_COUNT] = {
         [STACK_END_COPY_TOO_SMALL] = "the stack copy was too small; use --call-graph dwarf,65528",
+        [STACK_END_NOT_COPIED] = "the rest was on another stack, or not in memory",
         [STACK_END_NO_UNWIND_DATA] = "code has no unwind data",
         [STACK_END_NO_BINARY] = "a binary was not found",
     };
