@@ -34,7 +34,8 @@ static struct error *start(void *context, const event_list *events, struct sink_
 }
 
 /* Oldest first: each branch's target starts the run that the next branch ends. */
-static void count_stack(struct flow_map *flows, const struct sample *sample, bool gives_ranges)
+static void count_stack(struct code_counter_worker *worker, const struct sample *sample,
+                        bool gives_ranges)
 {
     location_id first = NO_LOCATION;
     for (size_t i = sample->branch_count; i-- > 0;) {
@@ -50,10 +51,12 @@ static void count_stack(struct flow_map *flows, const struct sample *sample, boo
         struct flow_key key = {first, ends.from, ends.to, .in_transaction = info.in_transaction};
         if (info.type || info.aborted)
             key.kind = info.aborted ? BRANCH_TRANSACTION_ABORT : branch_saved_kind(info);
-        struct branch_tally *tally = &flow_map_insert(flows, key, NULL)->value;
+        struct branch_tally *tally = &flow_map_insert(&worker->flows, key, NULL)->value;
         tally->count += sample->count;
         /* Stacks made from a trace call every branch predicted. */
-        if (!sample->event->is_synthesized)
+        if (sample->event->is_synthesized)
+            worker->has_traced_cycles |= info.cycles > 0;
+        else
             tally->judged += info.predicted || info.mispredicted;
         tally->mispredicted += info.mispredicted;
         tally->timed += info.cycles > 0;
@@ -95,7 +98,7 @@ static void count_sample(void *context, struct sink_worker *sink_worker,
         bool gives_ranges =
             !counter->options.stacks_are_filtered && branch_filter_keeps_all_types(attr);
         worker->has_filtered_stacks |= !gives_ranges;
-        count_stack(&worker->flows, sample, gives_ranges);
+        count_stack(worker, sample, gives_ranges);
     }
 }
 

@@ -92,7 +92,7 @@ static void merge_flows(const struct code_counter *counter, struct code_counts *
             struct branch_tally tally = entry->value;
             /* A trace's cycle count covers all since the last, so every execution is in the mean.
              */
-            if (entry->key.is_traced && has_traced_cycles)
+            if (has_traced_cycles)
                 tally.timed = tally.count;
             if (entry->key.is_traced || !counts->is_exact)
                 add_flow(counts, counter->options.locations, entry->key, &tally);

@@ -516,6 +516,7 @@ def test_ordinary_user(as_ordinary_user):
     assert ("spin", "inner") in leaves(perch, **who)
     assert perch("evlist", **who).strip().endswith(":u")
     record(perch, "-g", "-e", "task-clock:u", "true", **who)
+    assert ",faults:u," in perch.run("stat", "-x,", "-e", "faults", "true", **who).stderr
     assert "perf_event_paranoid=0" in perch.refuses("record", "-a", "true", **who)
     assert "perf_event_paranoid=1" in perch.refuses("record", "-e", "cpu-clock:k", "true", **who)
     assert "perf_event_mlock_kb" in perch.refuses("record", "-m", "1G", "true", **who)

@@ -242,3 +242,23 @@ def test_layout_is_that_of_perf(perch, perf, form):
 )
 def test_refusals(perch, arguments, message):
     assert message in perch.refuses("stat", *arguments.split())
+
+
+@needs_root
+def test_privilege_levels_for_all_events(perch):
+    """Only the kernel switches contexts, and a program faults mostly in its own code."""
+    events = ["-e", "cs,faults", "-S", "sleep", 0.01]
+    user, kernel = (counts_of(perch, level, *events) for level in ("--all-user", "--all-kernel"))
+    assert user["cs"] == 0 < kernel["cs"]
+    assert user["faults"] > kernel["faults"]
+
+
+def test_repeating_until_interrupted(perch):
+    script = "echo >>runs; test $(wc -l <runs) -lt 3 || kill -INT $PPID"
+    result = perch.run("stat", "-r", 0, "-x,", "-e", "faults", "sh", "-c", script)
+    assert result.stderr.count(",faults") == 3
+
+
+def test_clearing_between_intervals(perch):
+    options = ["-I", 100, "--interval-count", 2, "--interval-clear", "-e", "faults"]
+    assert text_of(perch, *options, "sleep", 60).count("\033[2J") == 2
