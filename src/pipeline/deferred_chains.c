@@ -62,14 +62,14 @@ void deferred_chains_forget_until(struct deferred_chains *chains, uint64_t time)
     *chains = kept;
 }
 
-void deferred_chains_join(const struct deferred_chains *chains, struct sample *sample,
-                          address_list *storage)
+uint64_t deferred_chains_join(const struct deferred_chains *chains, struct sample *sample,
+                              address_list *storage)
 {
     struct chain_key key;
     const struct deferred_chains_entry *entry =
         find_cookie(sample, &key) ? deferred_chains_find(chains, key) : NULL;
     if (!entry || !entry->value.frames)
-        return;
+        return NO_TIME;
     storage->count = 0;
     for (size_t i = 0; i < sample->callchain.count - 2; i++)
         vector_push(storage, sample->callchain.items[i]);
@@ -77,4 +77,5 @@ void deferred_chains_join(const struct deferred_chains *chains, struct sample *s
     for (size_t i = 0; i < entry->value.count; i++)
         vector_push(storage, entry->value.frames[i]);
     sample->callchain = (struct words){storage->items, storage->count};
+    return entry->value.time;
 }

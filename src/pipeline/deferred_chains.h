@@ -34,6 +34,9 @@ uint64_t deferred_chains_earliest_wait(const struct deferred_chains *chains);
 /* Forgets chains and waits up to `time`, when all those samples have been delivered. */
 void deferred_chains_forget_until(struct deferred_chains *chains, uint64_t time);
 
-/* Puts the user part, if it came, in place of the sample's cookie. The result is in `storage`. */
-void deferred_chains_join(const struct deferred_chains *chains, struct sample *sample,
-                          address_list *storage);
+/*
+ * Puts the user part, if it came, in place of the sample's cookie. The result is in `storage`.
+ * Returns the time at which that part was taken, or NO_TIME.
+ */
+uint64_t deferred_chains_join(const struct deferred_chains *chains, struct sample *sample,
+                              address_list *storage);

@@ -16,6 +16,7 @@ struct source_worker {
     delta_list deltas;
     size_t deltas_used;
     address_list joined_chain;
+    struct task joined_task;
     struct sample_scratch *scratch;
     uint64_t malformed_count, unknown_id_count;
 };
@@ -78,6 +79,22 @@ static void deliver_counters(struct record_source *source, unsigned number,
     }
 }
 
+/* A chain that waited for an exec to finish is the new program's. */
+static void join_deferred_chain(struct record_source *source, unsigned number,
+                                struct sample *sample)
+{
+    struct source_worker *worker = &source->workers[number];
+    uint64_t time = deferred_chains_join(source->chains, sample, &worker->joined_chain);
+    if (time == NO_TIME)
+        return;
+    struct resolver *resolver = source->delivery->workers[number].sink_worker.resolver;
+    struct thread_id thread = {sample->origin.pid, sample->origin.tid};
+    worker->joined_task = *sample->task;
+    worker->joined_task.user_space =
+        resolver_task(resolver, thread, LAST_MOMENT_AT(time))->user_space;
+    sample->task = &worker->joined_task;
+}
+
 static void deliver_sample(struct record_source *source, unsigned number, const struct run *run,
                            struct span bytes)
 {
@@ -97,7 +114,7 @@ static void deliver_sample(struct record_source *source, unsigned number, const 
     sample.task = resolver_task(source->delivery->workers[number].sink_worker.resolver,
                                 (struct thread_id){sample.origin.pid, sample.origin.tid}, when);
     if (source->chains->count)
-        deferred_chains_join(source->chains, &sample, &worker->joined_chain);
+        join_deferred_chain(source, number, &sample);
     if (source->expands_counters && event_has_counters(event))
         deliver_counters(source, number, &sample);
     else

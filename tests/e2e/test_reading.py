@@ -131,6 +131,19 @@ def test_a_deferred_chain_serves_its_samples_however_late(perch):
     assert chains(perch, recording) == [["f1", "a", "b"], ["f2", "a", "b"], ["f3", "4d"]]
 
 
+def test_a_chain_deferred_across_an_exec_is_the_new_programs(perch):
+    flags = (perfdata.SAMPLE_ID_ALL, perfdata.DEFER_CALLCHAIN)
+    recording = Recording([Event(fields=USUAL_FIELDS | CALLCHAIN, flags=flags)])
+    recording.comm(5, "old")
+    recording.mmap(5, 0x1000, 0x1000, "/none/old")
+    recording.sample(5, 0xF0, 10, mode=perfdata.KERNEL, chain=[perfdata.CONTEXT_DEFERRED, 77])
+    recording.comm(5, "new", time=20, is_exec=True)
+    recording.mmap(5, 0x1000, 0x1000, "/none/new", time=30)
+    recording.deferred_chain(5, 77, [0x1010], time=40)
+    text = perch("script", "-F", "comm,ip,dso", "-i", recording.write(perch.home / "a.data"))
+    assert text.split() == ["old", "1010", "(/none/new)"]
+
+
 def test_a_word_like_a_marker_ends_a_chain_without_losing_it(perch):
     recording = Recording([Event(fields=USUAL_FIELDS | CALLCHAIN)])
     recording.sample(5, 0xA, chain=[perfdata.CONTEXT_USER, 0xA, 0xB, 2**64 - 1, 0xC])
