@@ -2,30 +2,35 @@
 
 PREFIX ?= /usr/local
 PYTHON := /usr/bin/python3
-CHECKED := -Dtests=true -Dwerror=true
+# Line tables are enough for a sanitizer's report, and build much faster than full debug information.
+CHECKED := -Dtests=true -Dwerror=true -Ddebug=false -Dc_args=-g1
 OPTIONS_build := -Db_lto=true -Db_lto_threads=$(shell nproc)
 OPTIONS_build/plain := $(CHECKED)
 OPTIONS_build/asan := $(CHECKED) -Doptimization=1 -Db_sanitize=address,undefined
 OPTIONS_build/tsan := $(CHECKED) -Doptimization=1 -Db_sanitize=thread
 OPTIONS_build/fuzz := -Dfuzz=true -Doptimization=1 -Db_sanitize=address,undefined -Db_lundef=false \
 	-Dc_args='-fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
-BUILDS := build build/plain build/asan build/tsan
+TEST_BUILDS := build/plain build/asan build/tsan
 SECONDS ?= 600
 
-.PHONY: all demo test test-pgo test-arm64 fuzz lint format bench install dist deb clean $(BUILDS)
+.PHONY: all demo test test-pgo test-arm64 fuzz lint format bench install dist deb clean
+.PHONY: build-packages test-packages build $(TEST_BUILDS)
 .NOTPARALLEL:
 
 all: build
 
-$(BUILDS):
-	@tools/install-packages build $(if $(filter build,$@),,test)
+build-packages test-packages:
+	@tools/install-packages $(@:-packages=)
+
+$(TEST_BUILDS): test-packages
+build $(TEST_BUILDS): build-packages
 	@tools/configure $@ $(OPTIONS_$@)
 	@ninja -C $@
 
 demo: build
 	@tools/demo
 
-test: $(BUILDS) lint
+test: $(TEST_BUILDS) lint
 	$(PYTHON) -m pytest -n auto --builds=build/plain,build/asan,build/tsan
 
 # These need large downloads, so CI leaves them out.
