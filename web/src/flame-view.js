@@ -112,6 +112,7 @@ export class FlameView {
 
   #drawLegend() {
     const { frames, isComparison } = this.store.profile;
+    const { frameTotal } = this.store.weights;
     const kinds = /** @type {const} */ (["user", "inlined", "jit", "kernel", "wait"]);
     const entries = isComparison
       ? [
@@ -120,7 +121,7 @@ export class FlameView {
           ["larger share", changeColor({ before: 0, after: 1 })],
         ]
       : kinds
-          .filter((kind) => frames.some((frame) => frame.kind === kind))
+          .filter((kind) => frames.some((frame, id) => frameTotal[id] && frame.kind === kind))
           .map((kind) => [kind === "jit" ? "JIT" : kind, frameColor({ name: "", kind })]);
     byId("legend").replaceChildren(
       ...entries.map(([name, color]) => span("", swatch(color), name)),

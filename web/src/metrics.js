@@ -39,5 +39,5 @@ export function listMetrics(profile) {
     return { ...part, scale: sum / (part.sum || 1), sum };
   });
   const parts = [...running, ...partsOf(profile, undefined)];
-  return [...metrics, { name: "Wall time", isTime: true, parts }];
+  return [...metrics, { name: "wall time", isTime: true, parts }];
 }

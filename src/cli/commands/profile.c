@@ -50,7 +50,7 @@ static struct error *print_top_functions(const struct invocation *invocation,
                                          const struct session_options *reading)
 {
     struct report_options flat = REPORT_OPTIONS_DEFAULT;
-    flat.sort = "dso,symbol";
+    flat.sort = "dso,sym";
     flat.no_children = true;
     flat.call_graph.style = CALL_GRAPH_HIDDEN;
     flat.branch_stack = PREFER_NO;

@@ -1,0 +1,215 @@
+"""report --html and profile, and their page in a browser."""
+
+import base64
+import json
+import re
+import zlib
+from collections import Counter
+
+import pytest
+
+from harness.browser import Browser
+from harness.perfdata import CALLCHAIN, USUAL_FIELDS, Event
+from harness.profiles import Profile
+from harness.programs import ROOT, compile_program
+
+DEMO = ROOT / "demo" / "coresight"
+TRACE = ["-i", DEMO / "emulated.data", "--symfs", DEMO / "symfs"]
+ENTER, ESCAPE, RIGHT, DOWN = "\ue007", "\ue00c", "\ue014", "\ue015"
+SWITCH, SWITCH_OUT, PREEMPTED = 14, 1 << 13, 1 << 14
+MARKUP = "</script><img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    browser = Browser()
+    yield browser
+    browser.driver.quit()
+
+
+@pytest.fixture
+def show(perch, browser):
+    """Opens the page of a report. The test fails if the page logs an error."""
+    yield lambda *arguments: browser.open(write_page(perch, *arguments))
+    assert browser.errors() == []
+
+
+def write_page(perch, *arguments):
+    perch("report", "--html", "page.html", *arguments)
+    return perch.home / "page.html"
+
+
+def summary_of(path):
+    block = re.search(r'id="summary">([^<]*)<', path.read_text())[1]
+    return json.loads(zlib.decompress(base64.b64decode(block)))
+
+
+def table_of(page):
+    """The self and total percentages of each function."""
+    columns = (page.texts(f"#functions .row > :nth-child({n})") for n in (5, 1, 3))
+    return {name: [float(p.rstrip("%") or 0) for p in shares] for name, *shares in zip(*columns)}
+
+
+def assert_table(page, samples):
+    own, total = Counter(), Counter()
+    for _, frames, period in samples:
+        own[frames[-1]] += period
+        total.update(dict.fromkeys(frames, period))
+    scale = 100 / sum(own.values())
+    assert table_of(page) == {
+        name: pytest.approx([own[name] * scale, total[name] * scale], abs=0.006) for name in total
+    }
+
+
+@pytest.fixture
+def small(tmp_path):
+    profile = Profile(tmp_path)
+    profile.add("main;parse;lex", 40)
+    profile.add("main;eval;eval;alloc", 30)
+    profile.add("main;eval", 20)
+    profile.add("emit;alloc", 10, pid=20)
+    return profile
+
+
+@pytest.mark.first_build_only
+def test_the_table_follows_the_selected_threads_and_time(show, tmp_path):
+    profile = Profile(tmp_path)
+    early = profile.add_random(1, 200)
+    profile.time += 400_000
+    late = profile.add_random(2, 200)
+    page = show(*profile.arguments())
+    page.press("2")
+    assert_table(page, early + late)
+    page.drag("#axis", 0.5, 1.005)
+    assert_table(page, late)
+    row = [text.split()[0] for text in page.texts("#threads .row")].index("second")
+    page.find(f"#threads-{row} .thread").click()
+    assert_table(page, [sample for sample in late if sample[0] == 20])
+    page.find("#clear").click()
+    assert_table(page, early + late)
+
+
+@pytest.mark.first_build_only
+def test_the_flame_graph_by_keyboard(show, small):
+    page = show(*small.arguments())
+    page.press(DOWN, DOWN)
+    assert page.texts("#flame-status > *")[:3] == ["50.00%", "50 ns", "eval"]
+    assert page.texts("#details section") == [
+        "Callers 100.00% main 60.00% eval",
+        "Callees 60.00% eval 60.00% alloc",
+    ]
+    page.press(RIGHT, ENTER)
+    assert page.texts("#flame-status .name") == ["parse"]
+    assert page.find("#unzoom").is_displayed()
+    page.press(ESCAPE, "i", DOWN, DOWN, RIGHT)
+    assert page.texts("#flame-status > *")[:3] == ["10.00%", "10 ns", "emit"]
+    page.press("/", "^(eval|lex)$")
+    assert page.texts("#matched") == ["90.00% matched"]
+
+
+@pytest.mark.first_build_only
+def test_markup_in_names_stays_text(show, small):
+    small.recording.comm(30, MARKUP)
+    small.add("copy", 1000, pid=30)
+    arguments = small.arguments()
+    arguments[-1].write_text(arguments[-1].read_text().replace("copy", MARKUP.replace(" ", "/")))
+    page = show(*arguments)
+    page.press(DOWN, "2")
+    assert page.texts("#details h2") == [MARKUP.replace(" ", "/")]
+    assert any(text.startswith("</script><img") for text in page.texts("#threads .row"))
+    assert page.texts("img") == []
+
+
+@pytest.mark.first_build_only
+def test_wall_time_adds_waits_to_running_time(show, tmp_path):
+    fields = USUAL_FIELDS | CALLCHAIN
+    profile = Profile(tmp_path, [Event(fields=fields), Event("cs", config=3, fields=fields)])
+
+    def switch(time, misc=0):
+        profile.recording.add_with_origin(SWITCH, b"", misc, 10, 10, time)
+        profile.time = time
+
+    switch(10_000)
+    profile.add("main;parse")
+    switch(12_000, SWITCH_OUT)
+    switch(16_000)
+    profile.add("main;eval")
+    profile.add("main;copy", event=1)
+    switch(19_000, SWITCH_OUT)
+    switch(27_000)
+    switch(28_000, SWITCH_OUT | PREEMPTED)
+    switch(30_000)
+    page = show(*profile.arguments())
+    page.find("#metric option:last-child").click()
+    page.find("#functions-tab").click()
+    assert page.texts("#selection") == ["20 µs of wall time"]
+    assert table_of(page) == {
+        "[blocked]": [40, 40],
+        "[blocked, stack estimated]": [20, 20],
+        "[preempted]": [10, 10],
+        "parse": [15, 15],
+        "eval": [15, 15],
+        "copy": [0, 40],
+        "main": [0, 90],
+    }
+
+
+@pytest.mark.first_build_only
+def test_following_an_indirect_call_in_a_trace(show):
+    truth = json.loads((DEMO / "truth.json").read_text())
+    page = show(*TRACE)
+    assert page.texts("#selection") == [f"{sum(truth['instructions'].values()):,} instructions"]
+    page.press("3")
+    page.find("#code-box .link[title=is_less]").click()
+    page.find("#back:not([hidden])")
+    assert "is_less" in page.texts("#listings :checked")[0]
+    page.press(ESCAPE)
+    page.find("#back[hidden]")
+    assert "blr" in page.texts("#code-box [aria-selected=true]")[0]
+
+
+@pytest.fixture
+def profiled(perch, can_record, tmp_path):
+    """What profile prints for a program without frame pointers."""
+    flags = ["-O1", "-g", "-fno-inline", "-fomit-frame-pointer"]
+    return perch("profile", "--", compile_program(ROOT / "demo/primes.c", tmp_path / "a", *flags))
+
+
+@pytest.mark.first_build_only
+def test_profile_gives_whole_stacks_and_source(profiled, browser, tmp_path):
+    assert "[.] is_prime" in profiled
+    page = browser.open(tmp_path / "profile.html")
+    page.press("2")
+    assert table_of(page)["main"][1] > 80
+    page.press(DOWN, ENTER)
+    assert "number" in page.find("#source [aria-selected=true]").text
+    assert browser.errors() == []
+
+
+def test_profile_passes_on_the_status(perch, can_record):
+    script = "i=0; while [ $i -lt 50000 ]; do i=$((i+1)); done; exit 3"
+    assert perch.run("profile", "--html", "a.html", "--", "sh", "-c", script).returncode == 3
+    assert summary_of(perch.home / "a.html")["title"] == "sh"
+
+
+def test_a_trace_lists_its_indirect_branches(perch):
+    events = json.loads((DEMO / "truth.json").read_text())["events"]
+    counts = Counter()
+    for site in summary_of(write_page(perch, *TRACE))["branches"]:
+        counts[site["type"]] += sum(target["count"] for target in site["targets"])
+    assert counts == {"ind_call": events["indirect_call"], "ind_jmp": events["indirect_jump"]}
+
+
+def test_the_page_is_the_same_at_any_number_of_jobs(perch, small):
+    small.add_random(3, 5000)
+    for arguments in (small.arguments(), TRACE):
+        assert len({write_page(perch, *arguments, "--jobs", n).read_bytes() for n in (1, 3)}) == 1
+
+
+def test_refusals(perch, small):
+    report = ["report", "--html", "page.html", *small.arguments()]
+    assert "has no samples" in perch.refuses(*report, "--comms", "nobody")
+    assert "an output of its own" in perch.refuses(*report, "--json")
+    assert "arrange the table" in perch.refuses(*report, "--sort", "dso")
+    assert not (perch.home / "page.html").exists()
+    assert "name a command" in perch.refuses("profile")
