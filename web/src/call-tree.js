@@ -69,30 +69,43 @@ export function calleeTree({ tree: { frame, end } }, weights, other) {
  * @param {Weights} weights
  * @param {Weights | null} other
  */
-export function callerTree({ tree }, weights, other) {
-  const leaves = [0];
-  for (let node = 1; node < tree.count; node++)
-    if (weights.self[node] || other?.self[node]) leaves.push(node);
-  const cursor = Uint32Array.from(leaves);
-  const next = cursor.map((_, stack) => (stack + 1) % leaves.length);
+export function callerTree({ tree, frames }, weights, other) {
+  const { self } = weights;
+  const cursor = new Uint32Array(tree.count);
+  const next = new Uint32Array(tree.count);
+  for (let leaf = 1, last = 0; leaf < tree.count; leaf++) {
+    if (self[leaf] || other?.self[leaf]) last = next[last] = cursor[leaf] = leaf;
+  }
+  // By frame, while one node's children are found.
+  const first = new Uint32Array(frames.length);
+  const sums = new Float64Array(frames.length);
+  const otherSums = new Float64Array(frames.length);
 
   return lazyTree(weights, other, (parent) => {
-    /** @type {Map<number, CallNode>} */
-    const children = new Map();
-    for (let stack = parent.place || next[0], following; stack; stack = following) {
-      following = next[stack];
-      const node = cursor[stack];
+    const found = [];
+    for (let leaf = parent.place || next[0], following; leaf; leaf = following) {
+      following = next[leaf];
+      const node = cursor[leaf];
       if (!node) continue;
       const frame = tree.frame[node];
-      let child = children.get(frame);
-      if (!child) children.set(frame, (child = { frame, weight: 0, other: 0, parent, place: 0 }));
-      child.weight += weights.self[leaves[stack]];
-      if (other) child.other += other.self[leaves[stack]];
-      cursor[stack] = tree.parent[node];
-      next[stack] = child.place;
-      child.place = stack;
+      if (!first[frame]) found.push(frame);
+      sums[frame] += self[leaf];
+      if (other) otherSums[frame] += other.self[leaf];
+      cursor[leaf] = tree.parent[node];
+      next[leaf] = first[frame];
+      first[frame] = leaf;
     }
-    return [...children.values()];
+    return found.map((frame) => {
+      const child = {
+        frame,
+        weight: sums[frame],
+        other: otherSums[frame],
+        parent,
+        place: first[frame],
+      };
+      first[frame] = sums[frame] = otherSums[frame] = 0;
+      return child;
+    });
   });
 }
 
