@@ -44,5 +44,5 @@ def cases(bench: Bench) -> Iterator[Case]:
         yield Case(
             "trace: hardware capture, against OpenCSD",
             [bench.perch, *report, "-i", captured],
-            [*lister, "-logstdout", "-ss_dir", captured],
+            [*lister, "-logfilename", bench.directory / "lister.log", "-ss_dir", captured],
         )

@@ -111,6 +111,9 @@ static struct code_block decode_block(const struct block_key *key, struct code_p
                              instruction.kind == INSTRUCTION_TRANSACTION_START ||
                              (instruction.kind == INSTRUCTION_WAIT && key->traces_waits);
     }
+    /* Until it is relocated, a branch seems to go to itself. */
+    if (place.may_be_unrelocated && without_thumb_bit(block.target) == block_last(&block))
+        block.target = 0;
     if (block.instructions)
         block.code = place.bytes.data;
     else

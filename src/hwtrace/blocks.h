@@ -33,7 +33,7 @@ struct code_block {
     uint64_t address;    /* a code address */
     const uint8_t *code; /* NULL if it is missing; then there are no instructions */
     union {
-        uint64_t target; /* the code address that a direct branch goes to */
+        uint64_t target; /* the code address that a direct branch goes to; 0 if unrelocated */
         void *owner;     /* of missing code */
     };
     uint16_t size, instructions;

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/parallel.h"
+#include "hwtrace/hidden_returns.h"
 
 enum {
     CHUNKS_PER_JOB = 12,
@@ -200,6 +201,7 @@ static void decode_entry(void *context, unsigned number, size_t index)
     struct path_builder builder;
     path_begin(&builder, &path, &worker->reader, origin);
     chunk_decode(chunk, &builder, &worker->scratch);
+    hidden_returns_resolve(chunk, &builder, &worker->scratch);
     if (chunk->is_first)
         backdate(&path);
     entry->decoded->path = path;

@@ -148,6 +148,8 @@ static ocsd_datapath_resp_t follow(const void *context, const ocsd_trc_index_t i
     default:
         break;
     }
+    if (element->has_cc)
+        path_add_cycles(builder, element->cycle_count);
     return OCSD_RESP_CONT;
 }
 

@@ -45,6 +45,7 @@ struct segment {
     uint8_t branch; /* the enum branch_kind of a run's last step, or of the exception */
     uint8_t problem;
     bool target_follows_syscall; /* of an exception return */
+    bool target_predates_switch; /* it is inferred, and other threads have run since the call */
 };
 
 struct path {
@@ -53,12 +54,6 @@ struct path {
 };
 
 void path_release(struct path *path);
-
-/*
- * Where the return that ends the path went, if its call is in the same unbroken stretch of the path
- * and every return between them went where its own call said. Otherwise 0.
- */
-uint64_t path_infer_return(const struct path *path, const struct block_table *table);
 
 struct step_branch {
     enum branch_kind kind; /* BRANCH_NONE if none was taken */

@@ -58,11 +58,8 @@ static void settle_target(struct path_builder *builder)
         return;
     struct segment *segment = &builder->path->segments.items[builder->open_target - 1];
     builder->open_target = 0;
-    if (!builder->has_address) {
-        if (segment->branch == BRANCH_RETURN)
-            segment->target = path_infer_return(builder->path, builder->reader->table);
+    if (!builder->has_address)
         return;
-    }
     segment->target = without_thumb_bit(builder->address);
     if (segment->branch == BRANCH_EXCEPTION_RETURN)
         segment->target_follows_syscall =
@@ -166,8 +163,10 @@ void path_add_cycles(struct path_builder *builder, uint32_t cycles)
 {
     path_close_run(builder);
     struct path *path = builder->path;
-    if (path->segments.count && vector_last(&path->segments)->kind != SEGMENT_GAP)
-        vector_last(&path->segments)->cycles += cycles;
+    struct segment *last = path->segments.count ? vector_last(&path->segments) : NULL;
+    if (builder->counts_cycles && last && last->kind != SEGMENT_GAP)
+        last->cycles += MIN(cycles, UINT32_MAX - last->cycles);
+    builder->counts_cycles = true;
 }
 
 static void add_gap(struct path_builder *builder, enum trace_problem problem, void *owner,
@@ -183,7 +182,7 @@ static void add_gap(struct path_builder *builder, enum trace_problem problem, vo
         gap->address = builder->has_address ? without_thumb_bit(builder->address) : 0;
     }
     gap->lost += lost;
-    builder->has_address = false;
+    builder->has_address = builder->counts_cycles = false;
 }
 
 void path_break(struct path_builder *builder, enum trace_problem problem, uint64_t lost)
@@ -193,6 +192,10 @@ void path_break(struct path_builder *builder, enum trace_problem problem, uint64
 
 void path_miss_code(struct path_builder *builder)
 {
+    if (!builder->address) { /* where an unrelocated branch leads */
+        path_break(builder, PROBLEM_CODE_DIFFERS, 1);
+        return;
+    }
     const struct code_block *block =
         block_of(builder->reader->table, code_view_find(builder->view, builder->address));
     add_gap(builder, PROBLEM_NO_CODE, block->code ? NULL : block->owner, 1);
@@ -234,6 +237,7 @@ static void count_lost_branch(struct path_builder *builder)
 {
     struct path *path = builder->path;
     struct segment *last = path->segments.count ? vector_last(&path->segments) : NULL;
+    builder->counts_cycles = false;
     if (builder->run_start < path->steps.count || (last && last->kind != SEGMENT_GAP))
         path_break(builder, PROBLEM_CODE_DIFFERS, 1);
     else if (last && (last->problem == PROBLEM_NO_CODE || last->problem == PROBLEM_CODE_DIFFERS))

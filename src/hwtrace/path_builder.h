@@ -54,6 +54,7 @@ struct path_builder {
     uint64_t time;          /* NO_TIME until a timestamp */
     uint64_t context_until; /* the time at which `context` must be looked up again */
 
+    bool counts_cycles; /* the next count covers no gap */
     bool has_address;
     uint64_t address; /* the code address of the next instruction */
 
@@ -73,7 +74,10 @@ void path_set_timestamp(struct path_builder *builder, uint64_t timestamp);
 /* Looks up the thread and its code as of this timestamp, but leaves the time to earlier trace. */
 void path_expect_timestamp(struct path_builder *builder, uint64_t timestamp);
 
-/* This many cycles passed between the last count and the last step. */
+/*
+ * This many cycles, 0 if unknown, passed between the last count and the last step. The first count
+ * after a gap is left out, because it covers the gap too.
+ */
 void path_add_cycles(struct path_builder *builder, uint32_t cycles);
 
 /* The trace gives the code address of the next instruction. */

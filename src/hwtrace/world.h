@@ -16,9 +16,10 @@ struct trace_context {
 };
 
 struct code_place {
-    void *owner;       /* the binary or memory dump that is mapped there; NULL if none is */
-    uint64_t offset;   /* within the owner */
-    struct span bytes; /* from there on; empty if they are not to be had */
+    void *owner;             /* the binary or memory dump that is mapped there; NULL if none is */
+    uint64_t offset;         /* within the owner */
+    struct span bytes;       /* from there on; empty if they are not to be had */
+    bool may_be_unrelocated; /* a kernel module, whose file does not say where its calls go */
 };
 
 /* Any thread may call these. What they return lasts as long as the decoding. */

@@ -128,6 +128,10 @@ static void explain_losses(const struct trace_problems *problems)
             buffer_format(&text, ", %" PRIu64 " %s lost", loss->lost, descriptions[problem].unit);
         if (problem == PROBLEM_NO_CODE)
             list_missing_code(problems, &text);
+        if (problem == PROBLEM_CODE_DIFFERS && !problems->owners_are_dumps)
+            buffer_text(&text,
+                        "\n    the kernel and its modules change as they load; if the code is "
+                        "theirs, record with --kcore");
     }
     if (text.size)
         log_warning("parts of the trace are lost; `perch script --itrace=e` lists each:%s",

@@ -54,7 +54,8 @@ static struct code_place find_code(void *context, const struct trace_context *vi
         uint64_t offset = address - mapping->start + mapping->offset;
         struct span bytes = object_code(mapping->object, offset);
         bytes.size = (size_t)MIN(bytes.size, mapping->end - address);
-        return (struct code_place){mapping->object, offset, bytes};
+        return (struct code_place){mapping->object, offset, bytes,
+                                   object_kind(mapping->object) == OBJECT_MODULE};
     }
     struct object *object = mode == CPU_MODE_KERNEL
                                 ? object_store_find_kernel_object(world->session->objects, address)

@@ -9,7 +9,7 @@ from collections import Counter
 import pytest
 
 from harness import coresight
-from harness.coresight import DEMO, SYNC, TAKEN, TracedRecording, frames, start, timestamp
+from harness.coresight import DEMO, SYNC, TAKEN, TracedRecording, frames, rows, start, timestamp
 from harness.perfdata import Recording
 from harness.programs import SHARED, Program, require, require_tool
 
@@ -17,10 +17,6 @@ EMULATED = ["-i", DEMO / "emulated.data", "--symfs", DEMO / "symfs"]
 TRUTH = json.loads((DEMO / "truth.json").read_text())
 NOP, JUMP_TO_SELF = 0xD503201F, 0x14000000
 CODE = 0x400100
-
-
-def rows(text):
-    return [line.split() for line in text.splitlines() if line and not line.startswith("#")]
 
 
 def test_every_instruction_is_what_the_emulator_ran(perch):
@@ -52,6 +48,13 @@ def test_samples_of_all_cpus_come_in_order_of_time_with_their_threads(perch):
         ("sort64", "1002", "[001]"),
     }
     assert {tuple(line[:3]) for line in lines} == expected
+
+
+def test_times_advance_by_the_emulators_nanosecond_for_each_instruction(perch):
+    times = perch("script", *EMULATED, "--cpu", "1", "--itrace=i1i", "--ns", "-F", "time").split()
+    nanoseconds = [int(time.strip(":").replace(".", "")) for time in times]
+    stamped = {time: index for index, time in reversed(list(enumerate(nanoseconds)))}
+    assert len(stamped) > 100 and len({time - index for time, index in stamped.items()}) == 1
 
 
 @pytest.mark.parametrize("filters", [[], ["--cpu", "1"], ["--time", "1000.00001,1000.00005"]])
@@ -96,6 +99,15 @@ def test_perf_reads_injected_branch_stacks(perch, perf):
     for line in lines:
         stack = [[int(end, 16) for end in word.split("/")[:2]] for word in line if "/" in word]
         assert all(0 <= newer[0] - older[1] < 400 for newer, older in zip(stack, stack[1:]))
+
+
+@pytest.mark.first_build_only
+@pytest.mark.parametrize("itrace", ["i997ig", "i500icr"])
+def test_perf_reads_injected_samples_as_perch_made_them(perch, perf, itrace):
+    perch("inject", *EMULATED, f"--itrace={itrace}", "-o", "samples.data")
+    fields = ["--ns", "-F", "comm,tid,cpu,time,event,ip,sym"]
+    injected = perf("script", "-i", "samples.data", *EMULATED[2:], *fields)
+    assert rows(injected) == rows(perch("script", *EMULATED, f"--itrace={itrace}", *fields))
 
 
 def test_missing_binaries_are_named_and_lose_only_their_own_code(perch, tmp_path):
@@ -225,6 +237,41 @@ def test_switch_records_stand_in_for_context_ids(decode):
     data = SYNC + b"".join(start(CODE) + timestamp(time) + TAKEN for time in (200, 400))
     recording.fragment(frames(0x10, data), time=500)
     assert decode(recording, "tid") == ["2", "2", "2", "1", "1"]
+
+
+def test_a_thread_that_ran_elsewhere_gets_no_target_from_its_old_call(perch, tmp_path):
+    call, ret, irq, eret = 0x94000002, 0xD65F03C0, b"\x06\x1d", 0xD69F03E0
+    coresight.write_elf(tmp_path / "program", [call, NOP, NOP, ret, eret])
+
+    def switch(tid, time):
+        return timestamp(time) + start(CODE + 16, tid)[1:] + TAKEN + coresight.go_to(CODE + 12)
+
+    interrupt = irq + coresight.go_to(CODE + 12)
+    home = SYNC + start(CODE, 1) + timestamp(100) + TAKEN + interrupt
+    home += switch(2, 200) + interrupt + switch(1, 400) + TAKEN
+    away = SYNC + start(CODE, 1) + timestamp(300) + TAKEN
+    for other_cpu, target in (SYNC, CODE + 4), (away, 0):
+        recording = TracedRecording(coresight.CONTEXT_IDS | coresight.TIMESTAMPS)
+        for pid in (1, 2):
+            recording.mmap(pid, 0x400000, 0x1000, "/program", time=1)
+        recording.fragment(frames(0x10, home) + frames(0x12, other_cpu), time=500)
+        recording.write(tmp_path / "perf.data")
+        lines = rows(perch("script", "--symfs", tmp_path, "--itrace=r", "-F", "flags,addr"))
+        assert [int(line[-1], 16) for line in lines if line[0] == "return"] == [target]
+
+
+def test_a_pipe_gives_the_same_samples(perch, tmp_path):
+    coresight.write_elf(tmp_path / "program", [NOP, JUMP_TO_SELF])
+    recording = TracedRecording()
+    recording.mmap(1, 0x400000, 0x1000, "/program", time=1)
+    for index in range(3):
+        data = frames(0x10, LOOP_ONCE + TAKEN * 50000)
+        recording.fragment(data, time=10 + index, offset=index * len(data))
+        recording.round()
+    options = ["--symfs", tmp_path, "--itrace=i1000i", "-F", "tid,cpu,time,ip"]
+    piped = perch("script", "-i", "-", *options, input=recording.as_pipe(), text=False).decode()
+    assert piped == perch("script", "-i", recording.write(tmp_path / "file.data"), *options)
+    assert len(rows(piped)) == 150
 
 
 def test_other_traces_are_named_and_ordinary_samples_kept(perch, tmp_path):

@@ -190,6 +190,7 @@ static void join_at(struct decoder *decoder, struct span bytes, size_t join)
                                   .context = decoder->parser.context};
     etm4_follow(&decoder->follower, &packet);
     decoder->is_synchronized = true;
+    decoder->follower.builder->counts_cycles = !follows_gap;
 
     uint64_t timestamp = decoder->parser.timestamp;
     cursor.end = bytes.data + bytes.size;

@@ -240,8 +240,7 @@ void etm4_follow(struct etm4_follower *follower, const struct etm4_packet *eleme
         path_set_timestamp(follower->builder, element->value);
         break;
     case ETM4_CYCLE_COUNT:
-        if (element->has_cycles)
-            path_add_cycles(follower->builder, element->cycles);
+        path_add_cycles(follower->builder, element->has_cycles ? element->cycles : 0);
         break;
     case ETM4_TRACE_INFO:
         follower->awaits_first_address = true;

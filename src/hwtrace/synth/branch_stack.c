@@ -35,22 +35,26 @@ size_t branch_stack_collect(const struct block_table *table, const struct decode
     int32_t tid = segment->context->task.tid;
     size_t count = 0;
     for (;; segment--, step = segment_step_count(segment)) {
-        if (segment->kind == SEGMENT_GAP || segment->context->task.tid != tid || count == size)
+        if (segment->kind == SEGMENT_GAP || segment->context->task.tid != tid)
             return count;
         const step_id *steps = chunk->path.steps.items + segment->first_step;
-        /* Cycles go to the branch that ends their segment, or else to the next one taken. */
-        bool passes_cycles = segment->cycles && step == segment_step_count(segment);
-        size_t timed = count + (segment->branch != BRANCH_NONE);
-        if (segment->kind == SEGMENT_EXCEPTION && step)
-            entries[count++] =
-                entry_of(segment->source, (struct step_branch){segment->branch, segment->target});
-        while (segment->kind == SEGMENT_RUN && step-- && count < size) {
-            struct step_branch branch = run_branch(table, steps, segment, step);
-            entries[count] = entry_of(block_last(block_of(table, steps[step])), branch);
-            count += branch.kind != BRANCH_NONE;
+        while (step--) {
+            struct step_branch branch =
+                segment->kind == SEGMENT_RUN
+                    ? run_branch(table, steps, segment, step)
+                    : (struct step_branch){segment->branch, segment->target};
+            /* The oldest entry is complete only when the branch before it is met. */
+            if (branch.kind != BRANCH_NONE && count == size)
+                return count;
+            if (branch.kind != BRANCH_NONE)
+                entries[count++] =
+                    entry_of(segment->kind == SEGMENT_RUN ? block_last(block_of(table, steps[step]))
+                                                          : segment->source,
+                             branch);
+            /* Cycles go to the branch that ends their segment, or else to the next one taken. */
+            if (segment->cycles && count && step + 1 == segment_step_count(segment))
+                add_cycles(&entries[count - 1], segment->cycles);
         }
-        if (passes_cycles && timed)
-            add_cycles(&entries[timed - 1], segment->cycles);
         if (segment == chunk->path.segments.items)
             break;
     }

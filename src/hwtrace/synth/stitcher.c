@@ -31,6 +31,9 @@ struct thread_state {
     struct call_stack stack;
     struct call_stack *lent_stack; /* the copy that batch number `lent_to` works on */
     uint64_t lent_to;
+    bool has_run, has_moved;
+    uint32_t stream;           /* where it ran last */
+    uint64_t gaps_before_move; /* that stream's, when it came there from another */
 };
 
 DEFINE_HASH_MAP(thread_state_map, uint64_t, struct thread_state *, hash_u64, EQUAL_SCALARS)
@@ -146,10 +149,28 @@ static void place_samples(const struct itrace *itrace, struct stream_state *stre
     }
 }
 
+/* Calls and returns on another processor void what was inferred from this one's trace alone. */
+static void follow_migration(struct stitcher *stitcher, const struct placed_segment *placed,
+                             const struct stream_state *stream)
+{
+    struct thread_state *thread = thread_of(stitcher, placed);
+    if (thread->has_run && thread->stream != placed->stream) {
+        thread->has_moved = true;
+        thread->gaps_before_move = stream->gap_count;
+    }
+    thread->has_run = true;
+    thread->stream = placed->stream;
+    if (placed->segment->target_predates_switch && thread->has_moved &&
+        thread->gaps_before_move == stream->gap_count)
+        placed->segment->target = 0;
+}
+
 static void add_run(struct stitcher *stitcher, const struct placed_segment *placed,
                     struct stream_state *stream, struct stitch *stitch)
 {
     struct segment *run = placed->segment;
+    if (run->context != stream->context || !stream->is_tracing || run->target_predates_switch)
+        follow_migration(stitcher, placed, stream);
     if (run->branch == BRANCH_EXCEPTION_RETURN && returns_from_syscall(stitcher, placed))
         run->branch = BRANCH_SYSCALL_RETURN;
     if (stitcher->itrace.period)

@@ -96,6 +96,100 @@ static void reports_a_branch_that_a_gap_follows(void **state)
     assert_decodes(a, "start icall>0 end start call>1010 ret>1004 end start ret>0 end");
 }
 
+/* Synchronization points with slices this small put what follows in another chunk. */
+static void start_new_chunk(struct assembler *a, uint64_t address)
+{
+    a->slice_size = 16;
+    for (int copies = 0; copies < 2; copies++) {
+        packet_sync(a);
+        packet_context_and_address(a, address);
+    }
+}
+
+static void finds_the_call_of_a_hidden_return_in_an_earlier_chunk(void **state)
+{
+    ASSEMBLER(a, PROTOCOL_ETM4);
+    place_program(a, "r");
+    packet_start(a, 0x1000);
+    packet_atoms(a, "E");
+    start_new_chunk(a, 0x1010);
+    enter_kernel(a, EXCEPTION_CALL, 0x1014, false);
+    start_new_chunk(a, 0x8000);
+    leave_kernel(a, 0x1014);
+    packet_atoms(a, "E");
+    assert_decodes(a, "start sysret>1014 ret>1004 end");
+}
+
+static void infers_nothing_past_a_return_that_went_elsewhere(void **state)
+{
+    ASSEMBLER(a, PROTOCOL_ETM4);
+    place_program(a, "r");
+    packet_start(a, 0x1000);
+    packet_atoms(a, "E");
+    enter_kernel(a, EXCEPTION_CALL, 0x1014, false);
+    leave_kernel(a, 0x1018); /* as into a signal handler */
+    packet_atoms(a, "E");
+    assert_decodes(a, "start sysret>1018 ret>0 end");
+}
+
+static void gives_a_hidden_exception_return_its_entrys_address(void **state)
+{
+    ASSEMBLER(a, PROTOCOL_ETM4);
+    place_program(a, "r");
+    const unsigned exceptions[] = {EXCEPTION_CALL, EXCEPTION_IRQ, EXCEPTION_DATA_FAULT};
+    for (size_t at = 0; at < ARRAY_COUNT(exceptions); at++) {
+        packet_start(a, 0x1010);
+        enter_kernel(a, exceptions[at], 0x1014, false);
+        start_new_chunk(a, 0x8000);
+        packet_atoms(a, "E");
+        packet_bytes(a, 0x07);
+    }
+    assert_decodes(a, "start sysret>1014 end start iret>1014 end start iret>0 end");
+}
+
+static void finds_it_through_a_task_switch(void **state)
+{
+    ASSEMBLER(a, PROTOCOL_ETM4);
+    a->unit.config = CONFIG_CONTEXT_ID;
+    place_program(a, "r");
+    a->context_id = 1;
+    packet_start(a, 0x1000);
+    packet_atoms(a, "E");
+    enter_kernel(a, EXCEPTION_CALL, 0x1014, false);
+    a->context_id = 2;
+    start_new_chunk(a, 0x8000);
+    leave_kernel(a, 0x1004);
+    packet_atoms(a, "E");
+    enter_kernel(a, EXCEPTION_IRQ, 0x1010, true);
+    a->context_id = 1;
+    start_new_chunk(a, 0x8000);
+    leave_kernel(a, 0x1014);
+    packet_atoms(a, "E");
+    assert_decodes(a, "#1 start #2 iret>1004 #1 sysret>1014 ret>1004 end");
+}
+
+static void atoms_and_cycles(struct assembler *a, const char *atoms, uint8_t cycles)
+{
+    packet_atoms(a, atoms);
+    packet_bytes(a, 0x0e, cycles);
+}
+
+static void gives_each_entry_the_cycles_since_the_branch_before(void **state)
+{
+    ASSEMBLER(a, PROTOCOL_ETM4);
+    a->unit.idr0 |= 1 << 29; /* cycle counts commit nothing */
+    place_program(a, "i6il");
+    code_at(a, 0x1000, a64_b_ne(8), a64_b(-4));
+    packet_start(a, 0x1004);
+    atoms_and_cycles(a, "E", 99); /* this one covers the time before the trace too */
+    packet_atoms(a, "N");
+    start_new_chunk(a, 0x1004);
+    atoms_and_cycles(a, "E", 4);
+    atoms_and_cycles(a, "NE", 20);
+    packet_atoms(a, "N");
+    assert_decodes(a, "1000[1004>1000/20,1004>1000/4,1004>1000]");
+}
+
 static void keeps_branch_stacks_contiguous(void **state)
 {
     ASSEMBLER(a, PROTOCOL_ETM4);
@@ -181,6 +275,11 @@ static void parses_itrace(void **state)
 
 TEST_MAIN(TEST(pairs_each_return_with_its_exception), TEST(pairs_them_through_a_task_switch),
           TEST(looks_for_an_svc_where_a_gap_hides_the_entry),
+          TEST(finds_the_call_of_a_hidden_return_in_an_earlier_chunk),
+          TEST(infers_nothing_past_a_return_that_went_elsewhere),
+          TEST(gives_a_hidden_exception_return_its_entrys_address),
+          TEST(finds_it_through_a_task_switch),
+          TEST(gives_each_entry_the_cycles_since_the_branch_before),
           TEST(reports_a_branch_that_a_gap_follows), TEST(keeps_branch_stacks_contiguous),
           TEST(builds_call_chains_through_exceptions),
           TEST(keeps_the_call_chain_while_the_kernel_is_not_traced),

@@ -82,8 +82,8 @@ void frames_pack(struct span bytes, unsigned trace_id, uint64_t seed, struct buf
 
 /*
  * The samples, separated by spaces: an address for an instruction, KIND>TARGET for a branch,
- * `start`, `end`, and !PROBLEM. Call chains follow in {}, branch stacks in [], and a change of time
- * or thread comes first as @TIME or #TID. The caller frees the text.
+ * `start`, `end`, and !PROBLEM. Call chains follow in {}, branch stacks in [] with any /CYCLES, and
+ * a change of time or thread comes first as @TIME or #TID. The caller frees the text.
  */
 char *assembler_decode(const struct assembler *assembler);
 

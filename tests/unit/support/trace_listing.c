@@ -34,9 +34,13 @@ static void list_stacks(struct buffer *text, const struct sample *sample)
         if (sample->callchain.items[at] < PERF_CONTEXT_MAX)
             buffer_format(text, "%c%" PRIx64, shown++ ? ',' : '{', sample->callchain.items[at]);
     buffer_text(text, sample->callchain.count ? "}" : "");
-    for (size_t at = 0; at < sample->branch_count; at++)
+    for (size_t at = 0; at < sample->branch_count; at++) {
         buffer_format(text, "%c%" PRIx64 ">%" PRIx64, at ? ',' : '[', sample->branches[at].from,
                       sample->branches[at].to);
+        unsigned cycles = branch_entry_info(&sample->branches[at]).cycles;
+        if (cycles)
+            buffer_format(text, "/%u", cycles);
+    }
     buffer_text(text, sample->branch_count ? "] " : " ");
 }
 
