@@ -125,15 +125,15 @@ def test_the_cycles_of_a_ptm_are_those_that_opencsd_lists(perch, tmp_path):
     for line in re.findall(r"ID:13; (.*)", text.decode()):
         if found := re.search(r":\[(\w+)\].*last_sz\((\d)\) \S+ ([EN]) (\S+).*CC=(\d+)", line):
             cycles += 0 if covers_gap else int(found[5])
-            covers_gap = False
             if found[3] == "E" and "BR" in found[4]:
                 listed.add((int(found[1], 16) - int(found[2]), cycles))
                 cycles = 0
         elif "TRACE_ON" in line or "NACC" in line:
-            cycles, covers_gap = 0, "CC=" not in line
+            cycles, covers_gap = 0, True
+        covers_gap &= "CC=" not in line
     stacks = perch("script", "-i", capture, "--cpu", "3", "--itrace=i1il1", "-F", "brstack").split()
     entries = {(int(entry.split("/")[0], 16), int(entry.split("/")[5])) for entry in stacks}
-    assert len(entries) > 500 and not entries - listed
+    assert len(entries) > 500 and sorted(entries - listed) == []
 
 
 def test_the_long_hardware_capture(perch):
