@@ -32,6 +32,7 @@ export function drawQuality({ quality, warnings = [], unlisted = [] }) {
   const { samples, stacks, frames } = quality;
   const notes = [...warnings, ...unlisted];
   byId("quality-box").replaceChildren(
+    element("p", { className: "muted" }, "Of the whole recording, whatever is selected."),
     ...notes.map((note) => element("p", { className: "warning" }, note)),
     element("p", { hidden: notes.length > 0 }, "Nothing of note is lost, cut short or unnamed."),
     section("Samples", samples.recorded + samples.lost, [
