@@ -41,7 +41,8 @@ struct error *cpu_list_parse(cpu_list *list, const char *text)
         uint64_t first, last;
         if (!number_parse(*range, &first) || !number_parse(dash ? dash + 1 : *range, &last) ||
             first > last || last >= CPU_LIMIT)
-            return error_new("'%s' is not a list of CPUs such as 0-3,8", text);
+            return error_new("'%s' is not a list of CPUs such as 0-3,8, up to %d", text,
+                             CPU_LIMIT - 1);
         for (uint64_t cpu = first; cpu <= last; cpu++)
             cpu_list_add(list, (int)cpu);
     }

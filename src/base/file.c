@@ -102,13 +102,22 @@ struct error *file_make_directories(const char *path, mode_t mode)
     return NULL;
 }
 
+/* Replacing the file behind /dev/stdout would lose what others have written to it. */
+static int standard_stream_of(const char *path)
+{
+    if (text_equal(path, "-") || text_equal(path, "/dev/stdout"))
+        return STDOUT_FILENO;
+    return text_equal(path, "/dev/stderr") ? STDERR_FILENO : -1;
+}
+
 struct error *output_file_open(struct output_file *file, const char *path, mode_t mode)
 {
     struct stat status;
     *file = (struct output_file){0};
-    if (text_equal(path, "-")) {
-        file->path = text_copy("standard output");
-        file->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    int stream = standard_stream_of(path);
+    if (stream >= 0) {
+        file->path = text_copy(stream == STDOUT_FILENO ? "standard output" : "standard error");
+        file->fd = fcntl(stream, F_DUPFD_CLOEXEC, 0);
     } else if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
         file->path = text_copy(path);
         file->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);

@@ -1,7 +1,7 @@
 /* Reading files whose names may come from a recording, and writing without losing the old file. */
 #pragma once
 
-#include <sys/types.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
@@ -14,6 +14,11 @@ static inline void file_close_at(const int *fd)
 {
     if (*fd >= 0)
         close(*fd);
+}
+
+static inline bool file_is_same(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
 /* Opens a regular file to read. Anything else, such as a FIFO or a device, is refused unopened. */
@@ -39,8 +44,8 @@ struct error *file_print(struct buffer *text);
 struct error *file_make_directories(const char *path, mode_t mode);
 
 /*
- * An output that takes its name only when it is complete. "-" is standard output; a device or FIFO
- * is written directly. Releasing an uncommitted output removes what was written.
+ * An output that takes its name only when it is complete. "-" is standard output; a device, a FIFO
+ * and /dev/stdout are written directly. Releasing an uncommitted output removes what was written.
  */
 struct output_file {
     int fd;

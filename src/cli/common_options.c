@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/log.h"
 #include "base/number.h"
 #include "base/parallel.h"
@@ -85,6 +86,36 @@ static const char *default_input(void)
     return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode) ? "-" : "perf.data";
 }
 
+static bool stat_of(const char *path, int standard_fd, struct stat *status)
+{
+    return (text_equal(path, "-") ? fstat(standard_fd, status) : stat(path, status)) == 0;
+}
+
+static bool is_named_within(const char *path, const struct stat *directory)
+{
+    struct stat status;
+    AUTO_FREE char *real = text_equal(path, "-") ? NULL : realpath(path, NULL);
+    AUTO_FREE char *parent = real ? text_directory_name(real) : NULL;
+    return parent && stat(parent, &status) == 0 && file_is_same(&status, directory);
+}
+
+/* Under any name, and also where the input is a directory that holds the output. */
+static struct error *protect_inputs(const struct session_options *options, const char *output)
+{
+    struct stat read, written;
+    if (!stat_of(output, STDOUT_FILENO, &written) || !S_ISREG(written.st_mode))
+        return NULL;
+    const struct object_store_options *objects = &options->objects;
+    const char *inputs[] = {options->input, objects->extra_file, objects->vmlinux,
+                            objects->kallsyms};
+    for (size_t i = 0; i < ARRAY_COUNT(inputs); i++)
+        if (inputs[i] && stat_of(inputs[i], STDIN_FILENO, &read) &&
+            (file_is_same(&read, &written) || is_named_within(output, &read)))
+            return error_new("%s: is the input, which perch never overwrites; choose another file",
+                             text_equal(output, "-") ? "standard output" : output);
+    return NULL;
+}
+
 struct error *command_open_session(const struct invocation *invocation,
                                    const struct session_options *options, struct session **session)
 {
@@ -95,6 +126,7 @@ struct error *command_open_session(const struct invocation *invocation,
         complete.jobs = parallel_default_jobs();
     if (!complete.objects.build_id_directory)
         complete.objects.build_id_directory = invocation->build_id_directory;
+    TRY(protect_inputs(&complete, invocation->output ?: "-"));
     struct error *error = session_open(&complete, session);
     if (error && !options->input && text_equal(complete.input, "-")) {
         CLEANUP(error_freep) struct error *cause = error;

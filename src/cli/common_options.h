@@ -13,6 +13,9 @@ extern const struct option_spec symbol_options[]; /* --symfs, --vmlinux, --kalls
 extern const struct option_spec filter_options[]; /* --comms, --pid, --cpu, --time, ... */
 extern const struct option_spec itrace_options[]; /* --itrace and --no-itrace */
 
-/* Opens the session, after filling in the defaults: perf.data or a piped standard input. */
+/*
+ * Opens the session, after filling in the defaults: perf.data or a piped standard input. Fails if
+ * the command's output would go to one of the files that the options name.
+ */
 struct error *command_open_session(const struct invocation *invocation,
                                    const struct session_options *options, struct session **session);

@@ -1,5 +1,6 @@
 /* Finds the subcommand, runs it, and turns its error into a message and an exit status. */
 #include <errno.h>
+#include <signal.h>
 
 #include "base/log.h"
 #include "cli/command.h"
@@ -28,12 +29,18 @@ static struct error *run(int argc, char **argv, struct invocation *invocation)
     return command_run(command, words.count, words.items, invocation);
 }
 
+/* Unlike SIG_IGN, a handler is not passed on to a workload. */
+static void let_the_write_fail(int signal)
+{
+}
+
 int main(int argc, char **argv)
 {
     /* Parsing reorders argv, but a recording keeps the command line as it was typed. */
     AUTO_FREE char **typed = memory_copy(argv, ((size_t)argc + 1) * sizeof(char *));
     struct invocation invocation = {.whole_command_line = {typed, argc}};
     shrunk_file_catch();
+    signal(SIGXFSZ, let_the_write_fail);
     CLEANUP(error_freep) struct error *error = run(argc, argv, &invocation);
     log_progress_end();
     if (!error)

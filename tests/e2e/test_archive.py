@@ -118,7 +118,7 @@ def test_a_directory_recording_is_archived(perch, program, tmp_path):
 
 
 def test_archive_refusals(perch, archived, tmp_path):
-    assert "recording itself" in perch.refuses("archive", "-o", "perf.data")
+    assert "is the input" in perch.refuses("archive", "-o", "perf.data")
     assert "already" in perch.refuses("archive", archived)
     (tmp_path / "cut.tar").write_bytes(archived.read_bytes()[:3000])
     assert "cut short" in perch.refuses("report", "-i", "cut.tar")

@@ -58,13 +58,11 @@ static struct error *add_recording(const struct bundle *bundle, const struct ses
 static struct error *check_paths(const struct session *session, const char *output)
 {
     const char *input = session->options.input;
-    struct stat from, to;
+    struct stat from;
     if (session->recording->archive)
         return error_new("%s: is an archive already", input);
     if (text_equal(input, "-") || stat(input, &from) != 0 || S_ISFIFO(from.st_mode))
         return error_new("a stream cannot be archived; save it to a file, and name that");
-    if (stat(output, &to) == 0 && from.st_dev == to.st_dev && from.st_ino == to.st_ino)
-        return error_new("%s: is the recording itself; name another file with -o", output);
     if (text_equal(output, "-") && isatty(STDOUT_FILENO))
         return error_new("standard output is a terminal; name a file with -o");
     return NULL;

@@ -35,33 +35,6 @@ static const struct option_spec options[] = {
     {0},
 };
 
-static bool stat_of(const char *path, int standard_fd, struct stat *status)
-{
-    return (text_equal(path, "-") ? fstat(standard_fd, status) : stat(path, status)) == 0;
-}
-
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-/* Under any name, and also where the input is a directory that holds the output. */
-static struct error *protect_input(const char *input, const char *output)
-{
-    struct stat read, written, folder;
-    if (!stat_of(input, STDIN_FILENO, &read) || !stat_of(output, STDOUT_FILENO, &written) ||
-        !S_ISREG(written.st_mode))
-        return NULL;
-    AUTO_FREE char *real = realpath(output, NULL);
-    if (real)
-        *(char *)text_base_name(real) = '\0';
-    if (is_same_file(&read, &written) ||
-        (real && stat(real, &folder) == 0 && is_same_file(&read, &folder)))
-        return error_new("%s: is the input, which inject never overwrites; choose another -o",
-                         output);
-    return NULL;
-}
-
 static struct error *check(const struct inject_values *values)
 {
     if (values->rewrite.strips && !values->session.itrace)
@@ -70,7 +43,7 @@ static struct error *check(const struct inject_values *values)
         return error_new("name the recording with -i, or pipe it in");
     if (text_equal(values->output, "-") && isatty(STDOUT_FILENO))
         return error_new("a recording is not text; name a file with -o, or pipe it on");
-    return protect_input(values->session.input, values->output);
+    return NULL;
 }
 
 static struct error *run(struct invocation *invocation)

@@ -109,7 +109,7 @@ static struct error *show_result(struct counting *counting)
     struct stat_display *display = &counting->display;
     counting->result.run_times_ns = counting->run_times.items;
     if (!values->schedule.interval_ms || values->has_summary)
-        TRY(stat_print_result(&display->printer, &display->table, &counting->result));
+        TRY(stat_display_result(display, &counting->result));
     stat_table_clear(&display->table);
     return NULL;
 }
@@ -192,7 +192,7 @@ static struct error *count(struct invocation *invocation, struct operands comman
         .result.subject = subject,
     };
     TRY(stat_display_open(&counting.display, values));
-    if (records_to_pipe && !counting.display.owns_fd)
+    if (records_to_pipe && !counting.display.file.path)
         counting.display.printer.fd = -1; /* the reader of the pipe shows the counts */
     TRY(run_all(&counting));
     invocation->exit_status = counting.exit_status;

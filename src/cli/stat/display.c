@@ -9,14 +9,16 @@
 static struct error *open_file(struct stat_display *display, const char *path)
 {
     const struct stat_values *values = display->values;
-    int fd = open(
-        path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (values->appends ? O_APPEND : O_TRUNC),
-        0666);
-    if (fd < 0)
-        return error_system(errno, "%s: cannot create it", path);
-    display->printer.fd = fd;
+    if (values->appends) {
+        int appended = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, 0666);
+        if (appended < 0)
+            return error_system(errno, "%s: cannot create it", path);
+        display->file = (struct output_file){appended, text_copy(path)};
+    } else {
+        TRY(output_file_open(&display->file, path, 0666));
+    }
+    int fd = display->printer.fd = display->file.fd;
     display->printer.name = path;
-    display->owns_fd = true;
     char date[64];
     AUTO_FREE char *heading =
         text_format("# started on %s\n", ctime_r(&(time_t){time(NULL)}, date));
@@ -78,13 +80,18 @@ struct error *stat_display_interval(struct stat_display *display, const struct s
     struct error *error =
         stat_print_interval(&display->printer, &display->table, counts->elapsed_ns);
     stat_table_clear(&display->table);
-    return error;
+    return error ?: output_file_commit(&display->file);
+}
+
+struct error *stat_display_result(struct stat_display *display, const struct stat_result *result)
+{
+    TRY(stat_print_result(&display->printer, &display->table, result));
+    return output_file_commit(&display->file);
 }
 
 void stat_display_release(struct stat_display *display)
 {
-    if (display->owns_fd)
-        close(display->printer.fd);
+    output_file_release(&display->file);
     stat_printer_release(&display->printer);
     stat_table_release(&display->table);
     vector_release(&display->topology);

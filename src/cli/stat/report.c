@@ -84,5 +84,5 @@ struct error *stat_report(struct invocation *invocation)
         return NULL;
     AUTO_FREE char *subject = describe_subject(session->recording);
     stat_table_add(&display->table, &replay.counts, false);
-    return stat_print_result(&display->printer, &display->table, &(struct stat_result){subject});
+    return stat_display_result(display, &(struct stat_result){subject});
 }

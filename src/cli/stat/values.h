@@ -1,6 +1,7 @@
 /* What the parts of the stat command share: its options, and the steps that use them. */
 #pragma once
 
+#include "base/file.h"
 #include "capture/stat/run.h"
 #include "cli/command.h"
 #include "output/stat/printer.h"
@@ -40,7 +41,7 @@ struct error *stat_choose_events(struct stat_values *values);
 struct stat_display {
     const struct stat_values *values;
     struct stat_printer printer;
-    bool owns_fd;
+    struct output_file file; /* that of -o */
     cpu_topology topology;
     ratio_list incidental_ratios;
     struct stat_table table;
@@ -53,6 +54,7 @@ struct error *stat_display_open(struct stat_display *display, const struct stat_
 void stat_display_start(struct stat_display *display, struct stat_config config,
                         const struct stat_counts *counts, bool watches_all_threads);
 struct error *stat_display_interval(struct stat_display *display, const struct stat_counts *counts);
+struct error *stat_display_result(struct stat_display *display, const struct stat_result *result);
 void stat_display_release(struct stat_display *display);
 
 struct error *stat_count(struct invocation *invocation, struct operands command);

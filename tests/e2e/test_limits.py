@@ -1,0 +1,157 @@
+"""Inputs at and past the limits of docs/limits.md, under a cap on memory and processor time."""
+
+import gzip
+import resource
+import struct
+import subprocess
+
+import pytest
+
+from harness import coresight
+from harness.naming import BASE, PID, name_samples
+from harness.perfdata import CALLCHAIN, CONTEXT_USER, USUAL_FIELDS, Event, Recording
+from harness.programs import require_tool
+
+# Sanitizers reserve far more address space than the cap allows.
+pytestmark = pytest.mark.first_build_only
+
+
+@pytest.fixture
+def capped(build):
+    if b"san_init" in (build / "perch").read_bytes():
+        pytest.skip("a sanitizer cannot run under a cap on memory")
+
+    def apply():
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+
+    return {"preexec_fn": apply, "env": {"MALLOC_ARENA_MAX": "1"}}
+
+
+@pytest.fixture
+def run(perch, capped):
+    """Runs a command on a recording, and returns its output and its messages."""
+
+    def run(recording, *command, status=0):
+        source = (
+            recording.write(perch.home / "in") if isinstance(recording, Recording) else recording
+        )
+        result = perch.run(*command, "-i", source, "--jobs=2", **capped)
+        assert result.returncode == status, result.stderr
+        return result.stdout, result.stderr
+
+    return run
+
+
+def test_events(run):
+    made = Recording([Event()] * 16384)
+    made.sample(PID, 1, event=16383)
+    assert run(made, "script", "-F", "ip")[0].split() == ["1"]
+    assert "100.00%" in run(made, "report")[0]
+    made.events.append(Event())
+    assert "more than 16384 events" in run(made, "report", status=1)[1]
+
+
+def test_cpus(run):
+    made = Recording(features={7: struct.pack("<II", 2**32 - 1, 2**32 - 1), 13: bytes(64)})
+    for cpu in 65535, 2**31 - 1:
+        made.sample(PID, 1, cpu=cpu)
+    assert "2147483647" in run(made, "report", "-s", "cpu", "--header", "-I")[0]
+    assert len(run(made, "script", "-C", "65535")[0].splitlines()) == 1
+    assert "65535" in run(made, "script", "-C", "0-4000000000", status=1)[1]
+
+
+def test_stack_depth(run):
+    made = Recording([Event(fields=USUAL_FIELDS | CALLCHAIN)])
+    for leaf in 1, 2:
+        made.sample(PID, leaf, chain=[CONTEXT_USER, leaf, *range(0x1000, 0x1000 + 8100)])
+    assert len(run(made, "script", "-F", "ip")[0].split()) == 2 * 8101
+    assert "100.00%" in run(made, "report", "--no-children", "-s", "comm")[0]
+
+
+def test_compression_ratio(run):
+    made = Recording()
+    made.add(99, bytes(0x6363 - 8))
+    # Blocks of one repeated byte give 32,768 times their size.
+    block = lambda kind, size, data: (size << 3 | kind << 1).to_bytes(3, "little") + data
+    record = block(0, 8, made.records.pop()[:8]) + block(1, 0x6363 - 8, b"\0")
+    made.add(81, b"\x28\xb5\x2f\xfd\x00\x38" + record * 4000)
+    assert run(made, "report", "--stats")[0]
+    made.records.clear()
+    made.add(81, b"\x28\xb5\x2f\xfd\x00\x38" + block(0, 16, made.pack("IHHQ", 71, 0, 16, 2**40)))
+    made.add(81, block(1, 2**17, b"\0") * 16000)
+    assert "4096 times its size" in run(made, "report", status=1)[1]
+
+
+def test_a_compressed_binary(perch, capped):
+    zeros = subprocess.check_output([require_tool("zstd"), "-c"], input=bytes(64 << 20))
+    for packed in zeros, gzip.compress(bytes(1 << 20)):
+        (perch.home / "module.ko").write_bytes(packed)
+        assert "module.ko" in perch.refuses("buildid-list", "-i", "module.ko", **capped)
+
+
+def test_name_length(perch, capped):
+    # Each substitution doubles the demangled name.
+    doubling = "_Z1f1AIiiE" + "".join(
+        f"S_IS{n}_S{n}_E" for n in "0123456789ABCDEFGHIJKLMNOPQRSTUVW"
+    )
+    names = ["n" * 1_000_000, doubling.replace("_Z1f", "_ZN1fI") + "E1gE", "_Z" + "PF" * 30000]
+    (perch.home / "tmp").mkdir()
+    lines = (f"{BASE + number:x} 1 {name}\n" for number, name in enumerate(names))
+    (perch.home / "tmp" / f"perf-{PID}.map").write_text("".join(lines))
+    made = Recording()
+    made.mmap(PID, BASE, 0x1000, "//anon", BASE)
+    for number in range(len(names)):
+        made.sample(PID, BASE + number)
+    assert name_samples(perch, made, "--symfs=.", **capped).symbols == ["n" * 65535, *names[1:]]
+
+
+def test_columns(run):
+    made = Recording([Event(f"e{n}") for n in range(130)])
+    for event in range(130):
+        made.sample(PID, 1, event=event)
+    assert run(made, "report", "--group")[0].count("# Samples") == 3
+
+
+def write_snapshot(directory, code, trace, protocol="ETM4", devices="", registers=""):
+    (directory / "code").write_bytes(code)
+    (directory / "trace").write_bytes(trace)
+    (directory / "core.ini").write_text(
+        "[device]\nname=cpu\nclass=core\n[dump]\nfile=code\naddress=0x1000"
+    )
+    (directory / "snapshot.ini").write_text(
+        f"[device_list]\na=core.ini\nb=snapshot.ini\n{devices}[trace]\nmetadata=snapshot.ini\n"
+        "[trace_buffers]\nbuffers=b\n[b]\nfile=trace\nformat=source_data\n[core_trace_sources]\n"
+        f"cpu=etm\n[device]\nname=etm\nclass=trace_source\ntype={protocol}\n[regs]\n{registers}"
+    )
+    return directory
+
+
+def test_snapshot_size(run, tmp_path):
+    write_snapshot(tmp_path, b"", b"", devices="c=core.ini\n" * 1100)
+    assert "more than 1024 devices" in run(tmp_path, "report", status=1)[1]
+    write_snapshot(tmp_path, b"", b"", registers="R=1\n" * 1_000_000)
+    assert "more than 8192 settings" in run(tmp_path, "report", status=1)[1]
+
+
+START = coresight.SYNC + coresight.start(0x1000)
+BRANCH_TO_ITSELF = struct.pack("<I", 0x14000000)
+
+
+@pytest.mark.parametrize(
+    "code, trace",
+    [
+        (BRANCH_TO_ITSELF, START + b"\x06\x1d\x9a\x00\x20\x00\x00" * 1000),
+        (BRANCH_TO_ITSELF, START + b"\xac\xff\xff\xff\xff\x0f" * 1000),
+        (BRANCH_TO_ITSELF, START + b"\xa0\xff\xff\xff\xff\x0f" * 1000),
+        (bytes(16 << 20), (START + coresight.TAKEN) * 1000),
+    ],
+    ids=["exceptions", "counted", "counted-to-address", "no-branch"],
+)
+def test_trace_without_progress_ends(run, tmp_path, code, trace):
+    run(write_snapshot(tmp_path, code, trace, registers="TRCIDR0=0x18000"), "report")
+
+
+def test_old_trace_without_progress_ends(run, tmp_path):
+    start = bytes(5) + b"\x80\x08\x00\x10\x00\x00\x21"
+    run(write_snapshot(tmp_path, bytes(16 << 20), (start + b"\x88") * 200, "PTM"), "report")

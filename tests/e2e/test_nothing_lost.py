@@ -1,0 +1,173 @@
+"""Cut recordings keep their samples, and no command spoils a file that was good."""
+
+import os
+import re
+import resource
+import struct
+import subprocess
+
+import pytest
+
+from harness.coresight import DEMO
+from harness.perfdata import Recording
+from harness.programs import require_tool
+
+SAMPLES = 12
+TRACED = ["-i", DEMO / "emulated.data", "--symfs", DEMO / "symfs"]
+WRITERS = [["inject"], ["archive"], ["export", "--format", "autofdo"]]
+
+
+def numbered_samples(compressed):
+    """Returns a recording whose records are its samples, each of them compressed or not."""
+    made = Recording()
+    for number in range(SAMPLES):
+        made.sample(5, 0x1000 + number, time=number + 1)
+    if compressed:
+        # One unending zstd frame, with a stored block for each record.
+        plain, made.records = made.records, []
+        for number, record in enumerate(plain):
+            frame_header = b"" if number else b"\x28\xb5\x2f\xfd\x00\x00"
+            made.add(81, frame_header + (len(record) << 3).to_bytes(3, "little") + record)
+    return made
+
+
+@pytest.mark.parametrize("compressed", [False, True], ids=["plain", "compressed"])
+@pytest.mark.parametrize("form", ["file", "unfinished", "pipe"])
+def test_a_cut_anywhere_keeps_the_whole_samples(perch, form, compressed):
+    made = numbered_samples(compressed)
+    data = made.as_pipe() if form == "pipe" else made.as_file()
+    if form == "unfinished":
+        data = data[:48] + bytes(8) + data[56:]
+    for whole, rest in (1, 3), (7, 8), (SAMPLES - 1, 30):
+        cut = data[: data.index(made.records[whole]) + rest]
+        (perch.home / "cut.data").write_bytes(cut)
+        for source in "cut.data", "-":
+            result = perch.run("script", "-F", "ip", "-i", source, input=cut, text=False)
+            assert result.returncode == 0
+            assert [int(ip, 16) - 0x1000 for ip in result.stdout.split()] == list(range(whole))
+            assert len(re.findall(rb"(?:cut short|never finished)", result.stderr)) == 1
+
+
+@pytest.mark.parametrize("compressed", [False, True], ids=["plain", "compressed"])
+@pytest.mark.parametrize("text", [b"\n", b"done\n", b"[ perf record: Captured and wrote 1 MB ]\n"])
+def test_stray_text_after_a_pipe(perch, compressed, text):
+    piped = numbered_samples(compressed).as_pipe() + text
+    result = perch.run("script", "-F", "ip", "-i", "-", input=piped, text=False)
+    assert (result.returncode, len(result.stdout.split())) == (0, SAMPLES)
+    assert result.stderr.count(b"standard input: ") == 1
+
+
+def test_a_crash_that_left_zeros_at_the_end(perch):
+    made = numbered_samples(False)
+    data = made.as_file()
+    end = data.index(made.records[-1])
+    (perch.home / "perf.data").write_bytes(data[:48] + bytes(8) + data[56:end] + bytes(4096))
+    assert len(perch("script", "-F", "ip").split()) == SAMPLES - 1
+
+
+def test_a_cut_keeps_the_trace_before_it(perch):
+    data = (DEMO / "emulated.data").read_bytes()
+    start, size = struct.unpack_from("<2Q", data, 40)
+    (perch.home / "perf.data").write_bytes(data[: start + size * 3 // 4])
+    assert len(perch("script", "--itrace=i1000i", "-F", "ip", *TRACED[2:]).split()) > 10
+
+
+def limit_file_size():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (64, 64))
+
+
+@pytest.mark.parametrize("command", [*WRITERS, ["list"]], ids=lambda words: words[0])
+def test_a_full_disk_keeps_the_earlier_output(perch, command):
+    (perch.home / "out").mkdir()
+    earlier = perch.home / "out" / "file"
+    earlier.write_text("earlier")
+    arguments = [*command, "-o", earlier, *(TRACED if command in WRITERS else [])]
+    assert "cannot write" in perch.refuses(*arguments, preexec_fn=limit_file_size)
+    assert earlier.read_text() == "earlier"
+    assert os.listdir(earlier.parent) == ["file"]
+
+
+def test_a_failed_stat_keeps_the_earlier_output(perch, can_record):
+    earlier = perch.home / "counts"
+    earlier.write_text("earlier")
+    perch.refuses("stat", "-o", earlier, "-e", "cs", "/no/such/program")
+    perch.refuses("stat", "-o", earlier, "-e", "cs", "true", preexec_fn=limit_file_size)
+    assert earlier.read_text() == "earlier"
+
+
+@pytest.mark.parametrize("command", ["script", "report", "branches", "annotate"])
+def test_a_full_standard_output_is_an_error(perch, command):
+    with open("/dev/full", "w") as full:
+        result = subprocess.run(
+            [perch.path, command, *TRACED], stdout=full, stderr=-1, env=perch.environment()
+        )
+    assert result.returncode == 1 and b"No space left" in result.stderr
+
+
+@pytest.mark.parametrize("command", [*WRITERS, ["stat", "report"]], ids=lambda words: words[0])
+def test_no_command_overwrites_its_input(perch, command):
+    (perch.home / "threads").mkdir()
+    for source, output in ("perf.data", "perf.data"), ("threads", "threads/data"):
+        before = numbered_samples(False).write(perch.home / output).read_bytes()
+        assert "is the input" in perch.refuses(*command, "-i", source, "-o", output)
+        assert (perch.home / output).read_bytes() == before
+
+
+def test_a_named_binary_is_not_overwritten(perch):
+    binary = perch.home / "program"
+    binary.write_bytes((DEMO / "symfs" / "bin" / "sort64").read_bytes())
+    assert "is the input" in perch.refuses(*WRITERS[2], *TRACED, "--binary", binary, "-o", binary)
+
+
+def append_output(perch, path, *arguments):
+    with path.open("ab") as output:
+        command = [perch.path, *arguments]
+        return subprocess.run(command, stdout=output, stderr=-1, env=perch.environment())
+
+
+def test_text_is_not_appended_to_the_input(perch):
+    path = numbered_samples(False).write(perch.home / "perf.data")
+    assert b"is the input" in append_output(perch, path, "script", "-i", path).stderr
+
+
+def test_dev_stdout_is_written_and_not_replaced(perch):
+    log = perch.home / "log"
+    log.write_text("earlier\n")
+    assert append_output(perch, log, "list", "sw", "-o", "/dev/stdout").returncode == 0
+    assert log.read_text() == "earlier\n" + perch("list", "sw")
+
+
+@pytest.mark.parametrize("restore_signals", [True, False], ids=["signal", "error"])
+@pytest.mark.parametrize(
+    "command", [["script"], ["report"], ["annotate"], *([*words, "-o-"] for words in WRITERS)]
+)
+def test_a_closed_pipe_is_quiet(perch, command, restore_signals):
+    reading, writing = os.pipe()
+    os.close(reading)
+    result = subprocess.run(
+        [perch.path, *command, "-q", *TRACED],
+        stdout=writing,
+        stderr=subprocess.PIPE,
+        env=perch.environment(),
+        restore_signals=restore_signals,
+    )
+    os.close(writing)
+    assert result.stderr == b""
+
+
+@pytest.mark.parametrize("size", [0, 100])
+def test_a_binary_that_shrinks_while_it_is_read(perch, size):
+    binary = perch.home / "program"
+    binary.write_bytes(open(require_tool("bash"), "rb").read())
+    made = Recording()
+    made.mmap(5, 0, 1 << 20, "/program")
+    # The first samples fill the pipe, so that the rest of the binary is read after it has shrunk.
+    for number in range(30000):
+        made.sample(5, 0x40000 + 16 * number, time=number + 1)
+    command = [perch.path, "script", "--jobs=1", "--symfs", perch.home, "-i"]
+    command.append(made.write(perch.home / "perf.data"))
+    with subprocess.Popen(command, stdout=-1, stderr=-1, env=perch.environment()) as process:
+        process.stdout.read(1)
+        os.truncate(binary, size)
+        message = process.communicate()[1].decode()
+    assert process.returncode == 0 or message.startswith(f"perch: {binary}: shrank")
