@@ -72,15 +72,24 @@ static size_t find_alignment(struct span bytes, size_t from)
     return found ? (size_t)(found - bytes.data) : bytes.size;
 }
 
+struct walk {
+    struct path_builder *builder;
+    size_t code_bytes; /* read since the library last found something to report */
+};
+
 static uint32_t read_code(const void *context, const ocsd_vaddr_t address,
                           const ocsd_mem_space_acc_t space, const uint32_t wanted, uint8_t *out)
 {
-    const struct path_builder *builder = context;
+    struct walk *walk = (struct walk *)context;
+    if (walk->code_bytes > MOST_STRAIGHT_BYTES)
+        return 0;
+    const struct path_builder *builder = walk->builder;
     const struct trace_world *world = builder->reader->world;
     struct span code = world->find_code(world->context, &builder->view->viewer, address).bytes;
     uint32_t size = (uint32_t)MIN(code.size, wanted);
     if (size)
         memcpy(out, code.data, size);
+    walk->code_bytes += size;
     return size;
 }
 
@@ -109,7 +118,9 @@ static void follow_range(struct path_builder *builder, const ocsd_generic_trace_
 static ocsd_datapath_resp_t follow(const void *context, const ocsd_trc_index_t index,
                                    const uint8_t id, const ocsd_generic_trace_elem *element)
 {
-    struct path_builder *builder = (struct path_builder *)context;
+    struct walk *walk = (struct walk *)context;
+    struct path_builder *builder = walk->builder;
+    walk->code_bytes = 0;
     switch (element->elem_type) {
     case OCSD_GEN_TRC_ELEM_INSTR_RANGE:
         follow_range(builder, element);
@@ -161,8 +172,9 @@ void etm3_decode(struct path_builder *builder, struct span bytes)
     LOCK_SCOPE(&library_mutex);
     while (start < bytes.size) {
         dcd_tree_handle_t tree = create_tree(builder->origin.unit, OCSD_CREATE_FLG_FULL_DECODER);
-        opencsd_set_output(tree, follow, builder);
-        ocsd_dt_add_callback_mem_acc(tree, 0, UINT32_MAX, OCSD_MEM_SPACE_ANY, read_code, builder);
+        struct walk walk = {builder};
+        opencsd_set_output(tree, follow, &walk);
+        ocsd_dt_add_callback_mem_acc(tree, 0, UINT32_MAX, OCSD_MEM_SPACE_ANY, read_code, &walk);
         size_t stop = feed(tree, bytes, start);
         ocsd_destroy_dcd_tree(tree);
         start = find_alignment(bytes, MAX(stop, start + 1));

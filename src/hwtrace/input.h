@@ -16,7 +16,6 @@ enum trace_protocol { PROTOCOL_ETM3, PROTOCOL_PTM, PROTOCOL_ETM4, PROTOCOL_ETE }
 
 enum {
     TRACE_ID_LIMIT = 0x70, /* sources have IDs from 1 to just below this */
-    TRACE_MOST_UNITS = 4096,
 };
 
 struct trace_unit {

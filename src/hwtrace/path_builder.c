@@ -2,9 +2,6 @@
 
 #include "base/number.h"
 
-/* No program runs this far without a branch; memory that is all zeros would seem to. */
-enum { MOST_STRAIGHT_BYTES = 256 << 10 };
-
 struct viewed_context {
     struct trace_context context;
     struct code_view *view;

@@ -6,6 +6,9 @@
 
 #include "hwtrace/path.h"
 
+/* No program runs this far without a branch; memory that is all zeros would seem to. */
+enum { MOST_STRAIGHT_BYTES = 256 << 10 };
+
 DEFINE_HASH_MAP(trace_context_map, struct trace_context, struct viewed_context *, HASH_STRUCT,
                 EQUAL_STRUCTS)
 

@@ -12,6 +12,9 @@
 
 enum { MOST_RECORD_TYPE = 0xffff, PIPE_SIZE = 1 << 20, RATIO_FREE_BYTES = 64 << 20 };
 
+/* A record is held whole, and the only large ones, those of trace, are never compressed. */
+enum { MOST_UNPACKED_RECORD_MIB = 16 };
+
 /* perf writes one unending stream, so records straddle the containers that hold it. */
 struct decompressor {
     ZSTD_DStream *stream;
@@ -74,6 +77,10 @@ bool record_reader_is_ready(const struct record_reader *reader, int milliseconds
 static struct error *decompress(void *context, uint8_t *to, size_t room, size_t *got)
 {
     struct decompressor *decompressor = context;
+    if (byte_source_available(&decompressor->output) > MOST_UNPACKED_RECORD_MIB << 20)
+        return error_new("has a compressed record of more than %d MiB, which is perch's limit; "
+                         "record it without -z",
+                         MOST_UNPACKED_RECORD_MIB);
     ZSTD_outBuffer output = {to, room};
     do {
         size_t status = ZSTD_decompressStream(decompressor->stream, &output, &decompressor->input);

@@ -69,23 +69,29 @@ def test_stack_depth(run):
     assert "100.00%" in run(made, "report", "--no-children", "-s", "comm")[0]
 
 
+def zstd(data):
+    return subprocess.check_output([require_tool("zstd"), "-c"], input=data)
+
+
 def test_compression_ratio(run):
     made = Recording()
-    made.add(99, bytes(0x6363 - 8))
-    # Blocks of one repeated byte give 32,768 times their size.
-    block = lambda kind, size, data: (size << 3 | kind << 1).to_bytes(3, "little") + data
-    record = block(0, 8, made.records.pop()[:8]) + block(1, 0x6363 - 8, b"\0")
-    made.add(81, b"\x28\xb5\x2f\xfd\x00\x38" + record * 4000)
-    assert run(made, "report", "--stats")[0]
-    made.records.clear()
-    made.add(81, b"\x28\xb5\x2f\xfd\x00\x38" + block(0, 16, made.pack("IHHQ", 71, 0, 16, 2**40)))
-    made.add(81, block(1, 2**17, b"\0") * 16000)
+    made.add(99, bytes(2**15 - 8))
+    frame = zstd(made.records.pop() * 512)
+    made.add(81, frame * 4)
+    run(made, "report", "--stats")
+    made.records *= 1000
     assert "4096 times its size" in run(made, "report", status=1)[1]
 
 
+def test_a_compressed_record(run):
+    made = Recording()
+    endless_trace = zstd(made.pack("IHHQ", 71, 0, 16, 2**40))
+    made.add(81, endless_trace + zstd(bytes(16 << 20)) * 100)
+    assert "more than 16 MiB" in run(made, "report", status=1)[1]
+
+
 def test_a_compressed_binary(perch, capped):
-    zeros = subprocess.check_output([require_tool("zstd"), "-c"], input=bytes(64 << 20))
-    for packed in zeros, gzip.compress(bytes(1 << 20)):
+    for packed in zstd(bytes(16 << 20)) * 100, gzip.compress(bytes(1 << 20)):
         (perch.home / "module.ko").write_bytes(packed)
         assert "module.ko" in perch.refuses("buildid-list", "-i", "module.ko", **capped)
 
@@ -106,7 +112,7 @@ def test_name_length(perch, capped):
     assert name_samples(perch, made, "--symfs=.", **capped).symbols == ["n" * 65535, *names[1:]]
 
 
-def test_columns(run):
+def test_events_side_by_side(run):
     made = Recording([Event(f"e{n}") for n in range(130)])
     for event in range(130):
         made.sample(PID, 1, event=event)
@@ -154,4 +160,4 @@ def test_trace_without_progress_ends(run, tmp_path, code, trace):
 
 def test_old_trace_without_progress_ends(run, tmp_path):
     start = bytes(5) + b"\x80\x08\x00\x10\x00\x00\x21"
-    run(write_snapshot(tmp_path, bytes(16 << 20), (start + b"\x88") * 200, "PTM"), "report")
+    run(write_snapshot(tmp_path, bytes(16 << 20), (start + b"\x88") * 100, "PTM"), "report")

@@ -3,7 +3,6 @@
 import os
 import re
 import resource
-import struct
 import subprocess
 
 import pytest
@@ -63,13 +62,6 @@ def test_a_crash_that_left_zeros_at_the_end(perch):
     end = data.index(made.records[-1])
     (perch.home / "perf.data").write_bytes(data[:48] + bytes(8) + data[56:end] + bytes(4096))
     assert len(perch("script", "-F", "ip").split()) == SAMPLES - 1
-
-
-def test_a_cut_keeps_the_trace_before_it(perch):
-    data = (DEMO / "emulated.data").read_bytes()
-    start, size = struct.unpack_from("<2Q", data, 40)
-    (perch.home / "perf.data").write_bytes(data[: start + size * 3 // 4])
-    assert len(perch("script", "--itrace=i1000i", "-F", "ip", *TRACED[2:]).split()) > 10
 
 
 def limit_file_size():

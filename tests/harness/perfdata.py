@@ -124,9 +124,10 @@ class Recording:
 
     def all_features(self):
         names = self.pack("II", len(self.events), self.events[0].attr_size)
-        for index, event in enumerate(self.events):
-            names += self.attr(event) + self.pack("I", 1) + self.text(event.name)
-            names += self.pack("Q", self.event_id(index))
+        names += b"".join(
+            self.attr(event) + self.pack("I", 1) + self.text(event.name) + self.words([identity])
+            for identity, event in enumerate(self.events, self.event_id(0))
+        )
         texts = {3: self.hostname, 4: self.os_release, 6: self.arch}
         usual = {bit: self.text(text) for bit, text in texts.items()}
         usual.update({7: self.pack("II", 4, 4), 12: names})

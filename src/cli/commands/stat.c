@@ -193,6 +193,7 @@ static struct error *run(struct invocation *invocation)
         if (parsed.wants_help)
             return manual_print_help(&command_stat);
         words = parsed.operands;
+        invocation->output = values->output;
     }
     TRY(check(values, words.count));
     if (reports && words.count)
