@@ -42,7 +42,6 @@ static struct error *parse_and_run(const struct command *command, int argc, char
         return error_new("%s takes only options, not '%s'; see perch %s --help", command->name,
                          parsed.operands.items[0], command->name);
     invocation->operands = parsed.operands;
-    invocation->output = parsed.output;
     return command->run(invocation);
 }
 

@@ -11,8 +11,8 @@ struct invocation {
     struct operands operands; /* what is left of the command's words */
     struct operands whole_command_line;
     const char *build_id_directory; /* from perch --buildid-dir DIR COMMAND, or NULL */
-    const char *output;             /* from the command's --output, or NULL */
-    int exit_status;                /* set it to pass on a workload's */
+    const char *output; /* set it before opening a session, unless it is standard output */
+    int exit_status;    /* set it to pass on a workload's */
 };
 
 struct command {

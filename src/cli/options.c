@@ -179,8 +179,6 @@ struct error *options_parse(const struct option_spec *table, void *values, int a
         }
         const char *argument = take_argument(&choice->spec, argc, argv);
         TRY(about_option(store_value(choice, values, argument), &choice->spec));
-        if (choice->spec.name && text_equal(choice->spec.name, "output"))
-            result->output = argument;
     }
     result->operands = (struct operands){argv + optind, argc - optind};
     return NULL;

@@ -80,7 +80,6 @@ struct operands {
 struct options_result {
     struct operands operands;
     bool wants_help;
-    const char *output; /* the last value of --output, or NULL */
 };
 
 /* argv[0] is the command's name, or empty. Options that the table lacks are refused by name. */

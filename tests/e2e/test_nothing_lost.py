@@ -96,13 +96,23 @@ def test_a_full_standard_output_is_an_error(perch, command):
     assert result.returncode == 1 and b"No space left" in result.stderr
 
 
-@pytest.mark.parametrize("command", [*WRITERS, ["stat", "report"]], ids=lambda words: words[0])
+@pytest.mark.parametrize(
+    "command",
+    [[*words, "-o"] for words in [*WRITERS, ["stat", "report"]]] + [["report", "--html"]],
+    ids=lambda words: words[0],
+)
 def test_no_command_overwrites_its_input(perch, command):
     (perch.home / "threads").mkdir()
     for source, output in ("perf.data", "perf.data"), ("threads", "threads/data"):
         before = numbered_samples(False).write(perch.home / output).read_bytes()
-        assert "is the input" in perch.refuses(*command, "-i", source, "-o", output)
+        assert "is the input" in perch.refuses(*command, output, "-i", source)
         assert (perch.home / output).read_bytes() == before
+
+
+def test_diff_overwrites_neither_input(perch):
+    inputs = [numbered_samples(False).write(perch.home / name) for name in "ab"]
+    for output in inputs:
+        assert "is the input" in perch.refuses("diff", "--html", output, *inputs)
 
 
 def test_a_named_binary_is_not_overwritten(perch):

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from xml.etree import ElementTree
 
 import pytest
 
@@ -14,6 +15,7 @@ from harness.perfdata import CALLCHAIN, CONTEXT_USER, KERNEL, USER, Recording, p
 NAME = b'a\x1b[2J\r\x08\xc2\x9b\xff"\\;z'
 KERNEL_START = 0xFFFFFFFF81000000
 CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
+TEXT_FORMATS = ["folded", "svg", "firefox", "speedscope"]
 SHOW_ALL = [f"--show-{kind}-events" for kind in ("task", "mmap", "cgroup", "bpf")]
 
 
@@ -59,6 +61,8 @@ def hostile(tmp_path):
         ["branches", "--symfs=.", "--json"],
         ["annotate", "--symfs=."],
         ["evlist", "-v"],
+        ["diff", "--symfs=.", "perf.data", "perf.data"],
+        *(["export", "--symfs=.", "--format", name] for name in TEXT_FORMATS),
         ["buildid-list"],
         ["archive", "-v"],
     ],
@@ -70,8 +74,12 @@ def test_names_stay_text(perch, hostile, command):
     assert not CONTROL.search(output + result.stderr.decode())
     assert "\nforged" not in output
     assert b"\\x1b[2J" in result.stdout + result.stderr
-    if "--json" in command:
+    if command[-1] in ("--json", "firefox", "speedscope"):
         json.loads(output)
+    if command[-1] == "svg":
+        ElementTree.fromstring(output)
+    if command[-1] == "folded":
+        assert ";z" not in output
 
 
 @pytest.mark.parametrize("kind", ["fifo", "device"])

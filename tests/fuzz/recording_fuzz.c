@@ -18,6 +18,11 @@ static const char *const command_lines[] = {
     "annotate --stdio",
     "branches --json",
     "export --format autofdo",
+    "export --format svg",
+    "export --format firefox",
+    "export --format pprof -o out",
+    "export --format perfetto -o out",
+    "report --html out",
     "inject -o out.data --itrace=i9il -B --convert-callchain",
     "archive -o out.tar",
 };

@@ -93,6 +93,7 @@ static struct error *write_archive(struct session *session, const char *path)
 static struct error *run(struct invocation *invocation)
 {
     struct archive_values *values = invocation->values;
+    invocation->output = values->output;
     if (invocation->operands.count + (values->session.input != NULL) > 1)
         return error_new("archive takes one recording");
     if (invocation->operands.count)

@@ -199,6 +199,7 @@ static struct error *write_page(const struct invocation *invocation, const struc
 static struct error *run(struct invocation *invocation)
 {
     const struct diff_values *values = invocation->values;
+    invocation->output = values->page;
     CLEANUP(inputs_release) struct inputs inputs = {0};
     TRY(list_inputs(invocation, &inputs));
     return values->page ? write_page(invocation, &inputs) : print_table(invocation, &inputs);

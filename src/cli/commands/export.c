@@ -71,6 +71,7 @@ static struct error *check_options(const struct export_values *values, const str
 static struct error *run(struct invocation *invocation)
 {
     struct export_values *values = invocation->values;
+    invocation->output = values->output;
     const struct format *format;
     TRY(find_format(values->format, &format));
     TRY(check_options(values, format));

@@ -49,6 +49,7 @@ static struct error *check(const struct inject_values *values)
 static struct error *run(struct invocation *invocation)
 {
     struct inject_values *values = invocation->values;
+    invocation->output = values->output;
     TRY(check(values));
     values->session.no_itrace = !values->session.itrace;
     values->session.default_itrace = "ib";

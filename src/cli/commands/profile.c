@@ -67,6 +67,7 @@ static struct error *print_top_functions(const struct invocation *invocation,
 static struct error *run(struct invocation *invocation)
 {
     struct profile_values *values = invocation->values;
+    invocation->output = values->page.path;
     TRY(settle(&values->record, invocation->operands));
     if (values->record.is_dry_run)
         return NULL;

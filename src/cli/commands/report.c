@@ -148,6 +148,7 @@ static struct error *write_page(const struct invocation *invocation, struct repo
 static struct error *run(struct invocation *invocation)
 {
     struct report_values *values = invocation->values;
+    invocation->output = values->page.path;
     if (values->page.path)
         return write_page(invocation, values);
     bool has_header = values->shows_header || values->shows_only_header;

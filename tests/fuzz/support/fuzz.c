@@ -21,7 +21,7 @@ void fuzz_touch(struct span bytes)
         (void)*(const volatile uint8_t *)&bytes.data[at];
 }
 
-/* OpenCSD's C interface leaks one callback object a decoder. perch itself has no C++. */
+/* The leak of hwtrace/opencsd.h, which only GCC's sanitizer is told about. perch has no C++. */
 const char *__lsan_default_suppressions(void); // NOLINT: the sanitizer chooses the name
 const char *__lsan_default_suppressions(void)  // NOLINT
 {
