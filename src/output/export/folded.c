@@ -28,7 +28,7 @@ void folded_write(struct export_stream *out, const struct stack_set *set, uint32
             vector_push(&sizes, frames.size);
         }
         append_replacing(&out->bytes, stack->comm, ';', ':');
-        buffer_append(&out->bytes, frames.data, frames.size);
+        buffer_append(&out->bytes, buffer_string(&frames), frames.size);
         buffer_char(&out->bytes, ' ');
         buffer_unsigned(&out->bytes, stack->weight.period, 0);
         buffer_char(&out->bytes, '\n');

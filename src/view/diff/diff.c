@@ -90,7 +90,8 @@ static struct diff_table *add_table(struct diff *diff, const struct report_table
         if (is_shown_key(column))
             vector_push(&table.columns,
                         (struct diff_column){keep_text(diff, column->header),
-                                             column->key->least_width, column->key->is_ragged});
+                                             column->key->least_width,
+                                             text_equal(column->key->name, "symbol")});
     }
     return vector_push(&diff->tables, table);
 }
@@ -115,10 +116,10 @@ static struct diff_table *find_table(struct diff *diff, const struct report *rep
 }
 
 static struct diff_row *intern_row(struct diff *diff, struct diff_table *table,
-                                   const char *const *cells, struct buffer *scratch)
+                                   const char *const *cells, size_t count, struct buffer *scratch)
 {
     scratch->size = 0;
-    for (size_t i = 0; i < table->columns.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         buffer_text(scratch, cells[i]);
         buffer_char(scratch, CELL_END);
     }
@@ -129,10 +130,10 @@ static struct diff_row *intern_row(struct diff *diff, struct diff_table *table,
         return &table->rows.items[place->value];
     place->value = (uint32_t)table->rows.count;
     struct diff_row row = {
-        ARENA_NEW_ARRAY(&diff->arena, const char *, table->columns.count),
+        ARENA_NEW_ARRAY(&diff->arena, const char *, count),
         ARENA_NEW_ARRAY(&diff->arena, struct profile_weight, diff->recording_count),
     };
-    for (size_t i = 0; i < table->columns.count; i++)
+    for (size_t i = 0; i < count; i++)
         row.cells[i] = keep_text(diff, cells[i]);
     return vector_push(&table->rows, row);
 }
@@ -147,11 +148,12 @@ static void add_rows(struct diff *diff, struct diff_table *table, size_t recordi
     CLEANUP(buffer_release) struct buffer scratch = {0};
     VECTOR_FOR_EACH (row, &source->rows) {
         const char *cells[LAYOUT_MOST_COLUMNS] = {0};
-        for (unsigned i = 0, count = 0; i < source->layout.column_count; i++) {
+        size_t count = 0;
+        for (unsigned i = 0; i < source->layout.column_count; i++) {
             if (is_shown_key(&source->layout.columns[i]))
                 cells[count++] = (*row)->cells[source->layout.columns[i].cell]->text;
         }
-        profile_weight_add(&intern_row(diff, table, cells, &scratch)->weights[recording],
+        profile_weight_add(&intern_row(diff, table, cells, count, &scratch)->weights[recording],
                            (*row)->sums[0].self);
     }
 }
@@ -178,8 +180,10 @@ static struct diff_row *row_of_site(struct diff *diff, struct diff_table *table,
     key_describe_symbol(&input, &symbol, &(struct cell){0});
     const char *cells[] = {buffer_string(&binary), buffer_string(&symbol)};
     /* A filter that leaves a key one value hides its column. */
-    bool hides_binary = table->columns.items[0].is_ragged;
-    return intern_row(diff, table, cells + hides_binary, &scratch);
+    bool hides_binary = table->columns.items[0].is_symbol;
+    bool hides_symbol = !vector_last(&table->columns)->is_symbol;
+    return intern_row(diff, table, cells + hides_binary, hides_binary || hides_symbol ? 1 : 2,
+                      &scratch);
 }
 
 static struct diff_block *intern_block(struct diff *diff, struct diff_row *row,

@@ -32,7 +32,7 @@ struct diff_row {
 struct diff_column {
     const char *header;
     unsigned least_width;
-    bool is_ragged;
+    bool is_symbol;
 };
 
 struct diff_total {
