@@ -31,6 +31,7 @@ libraries = [
   dependency('liblzma'),
   dependency('libxxhash').partial_dependency(compile_args: true, includes: true),
   dependency('libzstd'),
+  dependency('ncursesw').partial_dependency(link_args: true, links: true),
   dependency('zlib'),
   cc.find_library('dl'),
   cc.find_library('iberty'),

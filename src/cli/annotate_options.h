@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "output/annotate/listing_text.h"
+#include "view/annotate/listing_text.h"
 
 struct annotate_style {
     struct listing_text_options text;

@@ -119,7 +119,6 @@ void profile_decay(struct profile *profile, unsigned eighths)
         if (faded.count)
             profile_weight_map_insert(&merged->weights, entry->key, NULL)->value = faded;
     }
-    profile_merge(profile);
 }
 
 const struct profile_context *profile_context(const struct profile *profile, uint32_t context)

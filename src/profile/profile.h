@@ -142,10 +142,13 @@ void profile_note_record(struct profile *profile, unsigned worker, const struct 
 /* Brings `entries` up to date. Call it while no worker runs; counting may go on afterwards. */
 void profile_merge(struct profile *profile);
 
-/* Keeps `eighths` / 8 of every weight and drops what reaches zero, so that old samples fade. */
+/*
+ * Keeps `eighths` / 8 of every weight and drops what reaches zero, so that old samples fade.
+ * `entries` show it after the next merge.
+ */
 void profile_decay(struct profile *profile, unsigned eighths);
 
-/* These are valid after a merge, until counting goes on. */
+/* For the ids of the last merge, while no worker runs. */
 const struct profile_context *profile_context(const struct profile *profile, uint32_t context);
 struct profile_stack profile_stack(const struct profile *profile, uint32_t stack);
 

@@ -4,6 +4,9 @@
 
 enum { TICK_MILLISECONDS = 100, DELAY_NS = 2 * TICK_MILLISECONDS * 1000000, EIGHTHS_KEPT = 7 };
 
+/* A browser has nothing to show, and takes no keys, until its first frame. */
+#define FIRST_BROWSER_FRAME_SECONDS 0.5
+
 struct worker_activity {
     _Alignas(CACHE_LINE) struct top_activity counts;
 };
@@ -16,6 +19,7 @@ struct top {
     struct sink counting; /* the report's */
     struct worker_activity *workers;
     uint64_t drawn_at, lost_before;
+    bool has_drawn;
 };
 
 static struct error *start(void *context, const event_list *events, struct sink_needs *needs)
@@ -57,7 +61,9 @@ static struct error *draw(struct top *top, uint64_t now)
     top->lost_before = lost;
     TRY(report_build(top->report));
     TRY(top->display.draw(top->display.context, &frame));
-    profile_decay(top->report->profile, top->options->forgets ? 0 : EIGHTHS_KEPT);
+    top->has_drawn = true;
+    bool forgets = top->display.forgets ? *top->display.forgets : top->options->forgets;
+    profile_decay(top->report->profile, forgets ? 0 : EIGHTHS_KEPT);
     return NULL;
 }
 
@@ -67,12 +73,21 @@ static struct error *between_windows(void *context)
     if (!top->display.tick(top->display.context))
         recorder_stop(top->live->recorder);
     uint64_t now = clock_monotonic_ns();
-    bool is_due =
-        (double)(now - top->drawn_at) >= top->options->refresh_seconds * NANOSECONDS_PER_SECOND;
+    double wait = top->options->refresh_seconds;
+    if (top->display.attach && !top->has_drawn)
+        wait = MIN(wait, FIRST_BROWSER_FRAME_SECONDS);
+    bool is_due = (double)(now - top->drawn_at) >= wait * NANOSECONDS_PER_SECOND &&
+                  !(top->display.is_frozen && *top->display.is_frozen);
     struct error *error = is_due ? draw(top, now) : NULL;
     if (error)
         recorder_stop(top->live->recorder);
     return error;
+}
+
+static void detach_display(const struct top_display *display)
+{
+    if (display->detach)
+        display->detach(display->context);
 }
 
 static struct error *follow(struct top *top, struct recording *recording)
@@ -85,6 +100,9 @@ static struct error *follow(struct top *top, struct recording *recording)
     top->report = report;
     top->workers = workers;
     top->counting = report_sink(report);
+    CLEANUP(detach_display) struct top_display display = top->display;
+    if (display.attach)
+        TRY(display.attach(display.context, report, &top->counting));
     top->drawn_at = clock_monotonic_ns();
     struct sink sink = {top, top->counting.needs, start, take_sample, .pause = between_windows};
     TRY(session_run(session, &sink));

@@ -29,11 +29,17 @@ struct top_frame {
     uint64_t lost, total_lost;
 };
 
-/* Both are called on the thread of top_run, while nothing is being counted. */
+/* All are called on the thread of top_run, while nothing is being counted. */
 struct top_display {
     void *context;
     struct error *(*draw)(void *context, const struct top_frame *frame);
     bool (*tick)(void *context); /* about ten times a second; false ends the run */
+
+    /* The rest is for a browser, which may use the report between these two calls. */
+    struct error *(*attach)(void *context, struct report *report, struct sink *counting);
+    void (*detach)(void *context);
+    const bool *is_frozen; /* no frames are made meanwhile */
+    const bool *forgets;   /* in place of the option */
 };
 
 /* Runs until the target ends, a signal comes, or the display says so; then draws a last frame. */

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/parallel.h"
-#include "cli/annotate_options.h"
+#include "cli/browsing.h"
 #include "cli/code_analysis.h"
 #include "cli/color_option.h"
 #include "output/annotate/listings.h"
@@ -14,13 +14,14 @@ struct annotate_values {
     struct annotate_style style;
     const char *symbol;
     double percent_limit;
-    bool wants_json;
+    bool wants_json, wants_text, wants_browser;
 };
 
 #define OPTIONS_OF struct annotate_values
 static const struct option_spec options[] = {
     OPT_TEXT('s', "symbol", symbol, "SYMBOL", "the function to list, by name or 0xADDRESS"),
-    OPT_IGNORED(0, "stdio", NULL, "print text with addresses (default)"),
+    OPT_FLAG(0, "tui", wants_browser, "open the browser (default on a terminal)"),
+    OPT_FLAG(0, "stdio", wants_text, "print text with addresses"),
     OPT_FLAG(0, "stdio2", style.text.uses_labels, "print text with labels at jump targets"),
     OPT_FLAG(0, "json", wants_json, "print JSON"),
     OPT_REAL(0, "percent-limit", percent_limit, "PERCENT", "leave out functions below this share"),
@@ -99,14 +100,48 @@ static struct error *settle_values(struct annotate_values *values, struct operan
     return NULL;
 }
 
+/* Opens the hottest function whose code is to be had. */
+static struct error *browse(struct annotation *annotation)
+{
+    const struct hot_functions *functions = &annotation->functions;
+    if (!functions->list.count)
+        return error_new("no function reaches --percent-limit; lower it");
+    const struct code_function *first = &functions->list.items->function;
+    VECTOR_FOR_EACH (hot, &functions->list) {
+        CLEANUP(error_freep) struct error *error = listing_check(&hot->function);
+        if (!error) {
+            first = &hot->function;
+            break;
+        }
+    }
+    struct listing_source source = {annotation->context, annotation->values->style.text,
+                                    .functions = functions};
+    source.text.uses_labels = true;
+    CLEANUP(browser_close) struct browser browser = {0};
+    TRY(browser_open(&browser));
+    TRY(listing_screen_open(&browser, &source, first));
+    browser_run(&browser);
+    return NULL;
+}
+
+static bool chooses_browser(const struct annotate_values *values)
+{
+    const struct annotate_style *style = &values->style;
+    return !values->wants_json &&
+           browsing_is_wanted(values->wants_browser,
+                              values->wants_text || style->text.uses_labels ||
+                                  style->text.summarizes_lines || style->has_color_choice);
+}
+
 static struct error *run(struct invocation *invocation)
 {
     struct annotate_values *values = invocation->values;
     const struct listing_text_options *text = values->wants_json ? NULL : &values->style.text;
     TRY(settle_values(values, invocation->operands));
     CLEANUP(annotation_release) struct annotation annotation = {values};
-    annotation.context.wants_lines = !text || text->shows_source || text->summarizes_lines;
-    if (text && text->shows_source)
+    bool browses = chooses_browser(values), has_source = browses || (text && text->shows_source);
+    annotation.context.wants_lines = !text || has_source || text->summarizes_lines;
+    if (has_source)
         TRY(source_texts_new(&values->style.sources, &annotation.context.source_texts));
     TRY(code_analysis_open(&annotation.analysis, invocation, &values->session));
     struct session *session = annotation.analysis.session;
@@ -115,8 +150,10 @@ static struct error *run(struct invocation *invocation)
     TRY(TAKE(annotation.errors[0]));
 
     annotation.context.counts = annotation.analysis.counts;
-    TRY(listings_write(&(struct listings_job){&annotation.context, &annotation.functions, text,
-                                              session->options.jobs, write_standard_output}));
+    TRY(browses ? browse(&annotation)
+                : listings_write(&(struct listings_job){&annotation.context, &annotation.functions,
+                                                        text, session->options.jobs,
+                                                        write_standard_output}));
     if (annotation.functions.homeless_samples)
         log_warning("%" PRIu64 " samples lie in no known function and are not listed",
                     annotation.functions.homeless_samples);
@@ -135,7 +172,8 @@ const struct command command_annotate = {
     .usage = "[OPTIONS] [SYMBOL]",
     .description =
         "Lists a function's code with its samples, for a recording from any architecture.\n"
-        "Without a symbol it lists every function that has samples, hottest first.",
+        "Without a symbol it lists every function that has samples, hottest first.\n"
+        "On a terminal it opens the browser, where ? lists the keys.",
     .options = options,
     .values_size = sizeof(struct annotate_values),
     .defaults = &(struct annotate_values){.style = ANNOTATE_STYLE_DEFAULTS},

@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "base/log.h"
+#include "cli/browsing.h"
 #include "cli/code_options.h"
 #include "cli/common_options.h"
 #include "cli/report_options.h"
@@ -16,7 +17,7 @@ struct report_values {
     struct report_options report;
     struct report_style style;
     struct web_report_options page;
-    bool as_text, as_json, shows_quality;
+    bool wants_browser, as_text, as_json, shows_quality;
     bool shows_header, shows_only_header, shows_full_header;
     bool shows_stats, dumps_records;
 };
@@ -24,6 +25,7 @@ struct report_values {
 #define OPTIONS_OF struct report_values
 static const struct option_spec options[] = {
     OPT_GROUP(session, input_options),
+    OPT_FLAG(0, "tui", wants_browser, "open the browser (default on a terminal)"),
     OPT_FLAG(0, "stdio", as_text, "print text"),
     OPT_FLAG(0, "json", as_json, "print JSON"),
     OPT_TEXT(0, "html", page.path, "FILE", "write a web page that needs no network or server"),
@@ -87,9 +89,33 @@ static struct error *print_json(const struct report *report)
     return file_print(&text);
 }
 
+static bool chooses_browser(const struct report_values *values)
+{
+    if (values->as_json || values->report.total_cycles)
+        return false;
+    enum call_graph_style graphs = values->report.call_graph.style;
+    return browsing_is_wanted(values->wants_browser, values->as_text || values->shows_header ||
+                                                         graphs == CALL_GRAPH_FLAT ||
+                                                         graphs == CALL_GRAPH_FOLDED ||
+                                                         browsing_excludes(&values->style));
+}
+
+static struct error *browse(const struct report_values *values, struct report *report)
+{
+    struct annotate_style listings = ANNOTATE_STYLE_DEFAULTS;
+    listings.sources = values->page.sources;
+    listings.intel_syntax = values->page.intel_syntax;
+    TRY(browse_report(report, &listings));
+    session_explain_damage(report->session);
+    /* With nothing to browse, the text says why. */
+    return report->tables.count ? NULL : print_text(values, report);
+}
+
 static struct error *show_report(const struct report_values *values, struct session *session)
 {
     CLEANUP(report_freep) struct report *report = report_new(session, &values->report);
+    if (chooses_browser(values))
+        return browse(values, report);
     struct sink sink = report_sink(report);
     TRY(session_run(session, &sink));
     TRY(report_build(report));

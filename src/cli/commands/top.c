@@ -4,11 +4,13 @@
 
 #include "base/file.h"
 #include "base/number.h"
+#include "cli/browsing.h"
 #include "cli/common_options.h"
 #include "cli/event_options.h"
 #include "cli/report_options.h"
 #include "cli/sampling_options.h"
 #include "cli/target_options.h"
+#include "cli/top_browsing.h"
 #include "linux/sysfs.h"
 #include "output/terminal.h"
 #include "output/top_text.h"
@@ -21,7 +23,8 @@ struct top_values {
     struct report_style style;
     const char *call_graph;
     unsigned rows;
-    bool as_text;
+    struct annotate_style listings;
+    bool as_text, wants_browser;
 };
 
 /* As in perf, how to record stacks may be followed by how to show them: dwarf,4096,flat,1. */
@@ -45,6 +48,7 @@ static struct error *set_ring_sizes(void *target, const char *argument)
 
 #define OPTIONS_OF struct top_values
 static const struct option_spec options[] = {
+    OPT_FLAG(0, "tui", wants_browser, "open the browser (default on a terminal)"),
     OPT_FLAG(0, "stdio", as_text, "print text"),
     OPT_REAL('d', "delay", top.refresh_seconds, "SECONDS", "the time between frames (2)"),
     OPT_UNSIGNED('E', "entries", rows, "N", "rows to show (a screenful)"),
@@ -61,6 +65,7 @@ static const struct option_spec options[] = {
     OPT_GROUP(top.report, report_view_options),
     OPT_UNSIGNED(0, "max-stack", top.session.max_stack, "N", "ignore frames beyond this depth"),
     OPT_GROUP(style, report_style_options),
+    OPT_GROUP(listings, browsing_listing_options),
     OPT_TEXT(0, "comms", top.session.filter.comms, "LIST", "only these commands"),
     OPT_TEXT(0, "dsos", top.session.filter.dsos, "LIST", "only these binaries"),
     OPT_TEXT(0, "symbols", top.session.filter.symbols, "LIST", "only these symbols"),
@@ -69,7 +74,7 @@ static const struct option_spec options[] = {
     {0},
 };
 
-struct screen {
+struct text_screen {
     const struct top_values *values;
     const char *target;
     bool reads_keys, has_changed_terminal;
@@ -77,7 +82,7 @@ struct screen {
 };
 
 /* A job in the background must leave the terminal alone, or it would be stopped. */
-static void take_keyboard(struct screen *screen)
+static void take_keyboard(struct text_screen *screen)
 {
     bool is_terminal = tcgetattr(STDIN_FILENO, &screen->original) == 0;
     screen->reads_keys = !is_terminal || tcgetpgrp(STDIN_FILENO) == getpgrp();
@@ -87,7 +92,7 @@ static void take_keyboard(struct screen *screen)
         is_terminal && screen->reads_keys && tcsetattr(STDIN_FILENO, TCSANOW, &immediate) == 0;
 }
 
-static void screen_release(struct screen *screen)
+static void text_screen_release(struct text_screen *screen)
 {
     if (screen->has_changed_terminal)
         tcsetattr(STDIN_FILENO, TCSANOW, &screen->original);
@@ -95,7 +100,7 @@ static void screen_release(struct screen *screen)
 
 static bool read_keys(void *context)
 {
-    struct screen *screen = context;
+    struct text_screen *screen = context;
     if (!screen->reads_keys || poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, 0) <= 0)
         return true;
     char keys[64] = "";
@@ -105,7 +110,7 @@ static bool read_keys(void *context)
 
 static struct error *draw(void *context, const struct top_frame *frame)
 {
-    const struct screen *screen = context;
+    const struct text_screen *screen = context;
     struct winsize size;
     bool is_terminal = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0;
     bool fits_screen = is_terminal && size.ws_row > TOP_HEADING_LINES + 1 && !screen->values->rows;
@@ -157,7 +162,10 @@ static struct error *run(struct invocation *invocation)
         top.report.sort = "dso,sym";
 
     AUTO_FREE char *target = describe_target(&kernel, &top.recorder.target);
-    CLEANUP(screen_release) struct screen screen = {values, target};
+    if (browsing_is_wanted(values->wants_browser, values->as_text || top.report.total_cycles ||
+                                                      browsing_excludes(&values->style)))
+        return browse_top(&kernel, &top, &values->selection, &values->listings, target);
+    CLEANUP(text_screen_release) struct text_screen screen = {values, target};
     take_keyboard(&screen);
     return top_run(&kernel, &top, &values->selection,
                    (struct top_display){&screen, draw, read_keys});
@@ -169,6 +177,7 @@ static void release(void *target)
     target_options_release(&values->top.recorder.target);
     event_selection_release(&values->selection);
     vector_release(&values->style.widths);
+    annotate_style_release(&values->listings);
 }
 
 const struct command command_top = {
@@ -177,12 +186,13 @@ const struct command command_top = {
     .usage = "[OPTIONS]",
     .description = "Samples the whole system, or some processes, and redraws a table of the\n"
                    "busiest functions until q or Ctrl-C is pressed. Older samples fade.\n\n"
-                   "  perch top --stdio\n"
+                   "  perch top\n"
                    "  perch top --stdio -p 1234 -g",
     .options = options,
     .values_size = sizeof(struct top_values),
     .defaults =
-        &(const struct top_values){.top = {.report = REPORT_OPTIONS_DEFAULT, .refresh_seconds = 2}},
+        &(const struct top_values){.top = {.report = REPORT_OPTIONS_DEFAULT, .refresh_seconds = 2},
+                                   .listings = ANNOTATE_STYLE_DEFAULTS},
     .run = run,
     .release = release,
 };

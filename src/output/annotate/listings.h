@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/sequencer.h"
-#include "output/annotate/listing_text.h"
+#include "view/annotate/listing_text.h"
 
 struct listings_job {
     const struct listing_context *context;

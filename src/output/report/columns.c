@@ -1,8 +1,6 @@
 #include "output/report/columns.h"
 
 #include "base/number.h"
-#include "base/percent.h"
-#include "output/color.h"
 
 enum { LEVEL_INDENT = 3 };
 #define GAP "  "
@@ -128,18 +126,6 @@ void table_text_headings(struct buffer *out, const struct table_text *text)
     }
 }
 
-/* Returns how many of the bytes take no room on a terminal. */
-static size_t put_share(struct buffer *out, double percent, int width, bool has_color)
-{
-    const char *color = has_color ? color_of_percent(percent) : NULL;
-    if (color)
-        buffer_text(out, color);
-    percent_format(out, percent, width);
-    if (color)
-        buffer_text(out, COLOR_RESET);
-    return color ? strlen(color) + strlen(COLOR_RESET) : 0;
-}
-
 static void put_metric(struct buffer *out, const struct table_text *text, unsigned index,
                        const struct report_row *row)
 {
@@ -151,16 +137,8 @@ static void put_metric(struct buffer *out, const struct table_text *text, unsign
     for (size_t i = 0; i < table->events.count; i++) {
         if (i || !metric->is_left_aligned)
             buffer_char(out, ' ');
-        if (metric->form == METRIC_COUNT) {
-            struct quotient count = metric->read(&row->sums[i], metric->index);
-            buffer_unsigned(out, count.value / count.divisor, width);
-            continue;
-        }
-        double value = report_metric_value(metric, &row->sums[i], table->events.items[i].period);
-        if (metric->form == METRIC_SHARE)
-            start += put_share(out, value, width, text->style->has_color);
-        else
-            buffer_format(out, "%*.1f%s", width, value, metric->form == METRIC_RATE ? "%" : "");
+        start += report_metric_format(out, metric, &row->sums[i], table->events.items[i].period,
+                                      width, text->style->has_color);
     }
     pad_to(out, start, text->widths[index]);
 }

@@ -119,7 +119,7 @@ void hot_functions_collect(struct hot_functions *functions, const struct code_co
     struct collector collector = {functions, .column_count = counts->columns.count};
     size_t index;
     VECTOR_FOR_EACH (hit, &counts->hits) {
-        if (!filter_accepts_place(scope, hit->place.object, hit->place.offset))
+        if (scope && !filter_accepts_place(scope, hit->place.object, hit->place.offset))
             continue;
         if (find_or_add(&collector, hit->place, &index))
             *period_of(&collector, index, hit->column) += hit->weight.period;

@@ -98,6 +98,8 @@ uint32_t classifier_classify_entry(struct classifier *classifier, const struct p
 
 static bool is_site_wanted(const struct report *report, uint32_t site)
 {
+    if (!report_keeps_site(report, site))
+        return false;
     const char *wanted = report->options.symbol_filter;
     const char *name = names_function_at(report->names, site)->name;
     return !wanted || (name && strstr(name, wanted));

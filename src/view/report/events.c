@@ -88,6 +88,10 @@ void report_arrange_events(struct report *report)
     for (uint32_t id = 0; id < profile->context_count; id++)
         has_samples[profile_context(profile, id)->event->index] |=
             profile_context_samples(profile, id) > 0;
+    /* A profile may have faded since its entries were merged. */
+    for (size_t i = 0; report->names && i < profile->entries.count; i++)
+        has_samples[profile_context(profile, profile->entries.items[i].key.context)->event->index] =
+            true;
 
     struct arrangement arrangement = {report};
     VECTOR_FOR_EACH (event, events) {

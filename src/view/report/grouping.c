@@ -43,6 +43,7 @@ static struct report_row *add_row(struct grouping *grouping, uint32_t frame_clas
         arena_alloc(&table->arena, sizeof *row + table->events.count * sizeof *row->sums);
     row->cells = classifier_join(&grouping->classifier, grouping->entry_class, frame_class);
     row->site = site;
+    row->source_site = names_own_site(grouping->report->names, grouping->entry->key.location);
     row->level = (uint16_t)grouping->classifier.level;
     for (size_t i = 0; table->layout.needs_extras && i < table->events.count; i++)
         row->sums[i].extras = ARENA_NEW(&table->arena, struct report_extras);

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/percent.h"
+#include "view/color.h"
 
 static struct quotient self_period(const struct report_sums *sums, unsigned index)
 {
@@ -112,4 +113,20 @@ uint64_t report_metric_rank(const struct report_metric *metric, const struct rep
     /* Positive floating-point numbers are in the order of their bits. */
     double value = report_metric_value(metric, sums, 0);
     return load_u64(&value, false);
+}
+
+size_t report_metric_format(struct buffer *out, const struct report_metric *metric,
+                            const struct report_sums *sums, uint64_t total_period, int width,
+                            bool has_color)
+{
+    if (metric->form == METRIC_COUNT) {
+        struct quotient count = metric->read(sums, metric->index);
+        buffer_unsigned(out, count.value / count.divisor, width);
+        return 0;
+    }
+    double value = report_metric_value(metric, sums, total_period);
+    if (metric->form == METRIC_SHARE)
+        return color_format_percent(out, value, width, has_color);
+    buffer_format(out, "%*.1f%s", width, value, metric->form == METRIC_RATE ? "%" : "");
+    return 0;
 }

@@ -48,5 +48,10 @@ void report_metric_list_names(struct buffer *out);
 double report_metric_value(const struct report_metric *metric, const struct report_sums *sums,
                            uint64_t total_period);
 
+/* Appends it, right-aligned. Returns how many of the bytes are colour codes. */
+size_t report_metric_format(struct buffer *out, const struct report_metric *metric,
+                            const struct report_sums *sums, uint64_t total_period, int width,
+                            bool has_color);
+
 /* A whole number that orders rows as the metric does. */
 uint64_t report_metric_rank(const struct report_metric *metric, const struct report_sums *sums);

@@ -52,6 +52,8 @@ struct report_options {
     unsigned extra_fields;
     /* Optional: entries that this rejects count as filtered out. */
     bool (*keeps)(void *context, const struct profile_entry *entry);
+    /* Optional: the rows of sites that this rejects are hidden, but what they call still counts. */
+    bool (*keeps_site)(void *context, const struct site *site);
     void *keeps_context;
 };
 

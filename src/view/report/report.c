@@ -45,7 +45,7 @@ struct report *report_new(struct session *session, const struct report_options *
     return report;
 }
 
-static void forget_build(struct report *report)
+static void forget_tables(struct report *report)
 {
     VECTOR_FOR_EACH (table, &report->tables) {
         report_table_release(*table);
@@ -54,15 +54,20 @@ static void forget_build(struct report *report)
     vector_release(&report->tables);
     vector_release(&report->places);
     vector_release(&report->is_parent);
+    arena_release(&report->arena);
+}
+
+static void forget_names(struct report *report)
+{
     call_labels_release(&report->labels);
     if (report->names)
         names_free(TAKE(report->names));
-    arena_release(&report->arena);
 }
 
 void report_free(struct report *report)
 {
-    forget_build(report);
+    forget_tables(report);
+    forget_names(report);
     profile_free(report->profile);
     if (report->tracepoints)
         tracepoints_free(report->tracepoints);
@@ -193,6 +198,10 @@ static struct error *name_profile(struct report *report, bool needs_source)
         .ends_path = plain && callees.is_compiled ? pattern_matches : NULL,
         .context = &callees,
     };
+    if (report->names && report->names_have_lines >= naming.source_lines)
+        return NULL;
+    forget_names(report);
+    report->names_have_lines = naming.source_lines;
     report->names = names_new(report->profile, report->session->locations, &naming);
     report->labels =
         call_labels_make(report->names, report->has_call_graphs ? key : CALL_KEY_FUNCTION,
@@ -227,8 +236,10 @@ static void distribute_entries(struct report *report)
         enum entry_standing standing = report_standing_of(report, entry);
         if (!event || standing == ENTRY_DROPPED || (relative && standing == ENTRY_FILTERED_OUT))
             continue;
-        event->period += counts_branches ? entry->weight.count : entry->weight.period;
-        event->samples += counts_branches ? 0 : entry->weight.count;
+        if (!relative || report_keeps_site(report, report_site_of(report, entry))) {
+            event->period += counts_branches ? entry->weight.count : entry->weight.period;
+            event->samples += counts_branches ? 0 : entry->weight.count;
+        }
         struct report_table *table = report_place_of(report, entry->key.context).table;
         if (standing == ENTRY_SHOWN)
             vector_push(&table->entries, (uint32_t)(entry - profile->entries.items));
@@ -243,8 +254,14 @@ static void distribute_entries(struct report *report)
 
 struct error *report_build(struct report *report)
 {
-    forget_build(report);
+    forget_names(report);
     profile_merge(report->profile);
+    return report_rearrange(report);
+}
+
+struct error *report_rearrange(struct report *report)
+{
+    forget_tables(report);
     settle_options(report);
     report_arrange_events(report);
     bool needs_source = report->mode == REPORT_BLOCKS;
@@ -253,7 +270,8 @@ struct error *report_build(struct report *report)
         struct report_layout *layout = &(*table)->layout;
         TRY(report_layout_make(layout, report, (*table)->events.items[0].parts.items[0]));
         if (fields_wanted(report, layout) & ~report->profile->options.fields)
-            return error_new("these keys need more than was counted; run the report again");
+            return error_new(
+                "these keys need more than was counted; start again with them in --sort");
         needs_source |= layout->needs_source;
         needs_parents |= report_layout_find(layout, "parent") != NULL;
     }

@@ -33,6 +33,7 @@ struct report {
     bool has_children, has_call_graphs;
     enum call_order call_order;
     struct names *names;
+    bool names_have_lines;
     struct call_labels labels;
     VECTOR(struct report_table *) tables;
     VECTOR(struct report_place) places; /* by event index */
@@ -49,6 +50,16 @@ struct sink report_sink(struct report *report);
 
 /* Makes tables of all that has been counted. Call it after the run, or in the sink's `pause`. */
 struct error *report_build(struct report *report);
+
+/* The same with other options, but of what the last build saw, and with its names if they suit. */
+struct error *report_rearrange(struct report *report);
+
+static inline bool report_keeps_site(const struct report *report, uint32_t site)
+{
+    const struct report_options *options = &report->options;
+    return !options->keeps_site ||
+           options->keeps_site(options->keeps_context, &report->names->sites.items[site]);
+}
 
 /* --fields replaces the default columns, rather than adding to them. */
 static inline bool report_has_own_fields(const struct report *report)

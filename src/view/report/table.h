@@ -8,6 +8,7 @@ struct report_row {
     struct report_row **children;    /* in a hierarchy, in order */
     uint32_t child_count;
     uint32_t site;        /* one of those that the row's frames are at */
+    uint32_t source_site; /* where one of its samples is, or where one of its branches starts */
     uint32_t last_member; /* see struct row_member */
     uint16_t level;
     uint16_t depth;            /* of its call graph; it breaks ties */

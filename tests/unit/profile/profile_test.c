@@ -66,10 +66,12 @@ static void decay_fades_and_then_forgets(void **state)
         .event = &event, .count = 8, .period = 800, .details = &no_details, .location = 1};
     profile_count(profile, JOBS - 1, &sample);
     profile_decay(profile, 7);
+    profile_merge(profile);
     assert_int_equal(profile->entries.count, 1);
     assert_int_equal(profile->entries.items[0].weight.count, 7);
     assert_int_equal(profile->entries.items[0].weight.period, 700);
     profile_decay(profile, 0);
+    profile_merge(profile);
     assert_int_equal(profile->entries.count, 0);
 }
 

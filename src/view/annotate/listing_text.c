@@ -1,10 +1,10 @@
-#include "output/annotate/listing_text.h"
+#include "view/annotate/listing_text.h"
 
 #include <inttypes.h>
 
 #include "base/number.h"
 #include "base/percent.h"
-#include "output/color.h"
+#include "view/color.h"
 
 enum {
     PERCENT_WIDTH = 8,
@@ -23,6 +23,7 @@ struct printer {
     size_t columns;
     int number_width, address_width;
     struct buffer scratch;
+    listing_rows *rows; /* optional */
 };
 
 static void set_color(const struct printer *printer, const char *color)
@@ -88,6 +89,11 @@ static void write_real(struct buffer *out, double value, int width, int decimals
         buffer_repeat(out, ' ', (size_t)width);
 }
 
+static const char *separator_of(const struct printer *printer)
+{
+    return printer->options->uses_labels ? "  " : " : ";
+}
+
 /* The columns left of the code. Both `weights` and `instruction` may be NULL. */
 static void write_margin(const struct printer *printer, const struct code_weight *weights,
                          const struct listing_instruction *instruction)
@@ -110,7 +116,22 @@ static void write_margin(const struct printer *printer, const struct code_weight
         write_real(out, branch_tally_mean_cycles(&flow.leaving), CYCLES_WIDTH, 1);
         write_real(out, flow.instructions_per_cycle, IPC_WIDTH, 2);
     }
-    buffer_text(out, printer->options->uses_labels ? "  " : " : ");
+    buffer_text(out, separator_of(printer));
+}
+
+/* Writes the margin of a line that is about `instruction`. */
+static void start_row(const struct printer *printer, const struct listing_instruction *instruction,
+                      enum listing_row_kind kind, size_t target)
+{
+    size_t start = printer->out->size;
+    bool has_numbers = kind == ROW_OF_INSTRUCTION;
+    write_margin(printer, has_numbers ? instruction->weights : NULL,
+                 has_numbers ? instruction : NULL);
+    uint32_t index = (uint32_t)(instruction - printer->listing->instructions.items);
+    size_t code = printer->out->size, numbers_end = code - strlen(separator_of(printer));
+    if (printer->rows)
+        vector_push(printer->rows,
+                    (struct listing_row){start, numbers_end, code, kind, index, (uint32_t)target});
 }
 
 static void write_file_line(const struct printer *printer, const char *file, uint32_t line)
@@ -127,7 +148,7 @@ static void write_source(const struct printer *printer,
     const struct listing_line *line = &printer->listing->lines.items[instruction->line];
     const struct source_chain *chain = instruction->source;
     struct buffer *out = printer->out;
-    write_margin(printer, NULL, NULL);
+    start_row(printer, instruction, ROW_OF_SOURCE, 0);
     set_color(printer, COLOR_SOURCE);
     write_file_line(printer, line->file, line->number);
     if (line->text) {
@@ -237,10 +258,12 @@ static void write_remarks(const struct printer *printer,
     }
 }
 
-static void write_targets(const struct printer *printer, const struct listing_flow *flow)
+static void write_targets(const struct printer *printer,
+                          const struct listing_instruction *instruction)
 {
+    const struct listing_flow *flow = &instruction->flow;
     VECTOR_FOR_EACH (target, &flow->targets) {
-        write_margin(printer, NULL, NULL);
+        start_row(printer, instruction, ROW_OF_TARGET, (size_t)(target - flow->targets.items));
         buffer_format(printer->out, "%*s    %6.2f%% -> 0x%" PRIx64 " <", printer->address_width, "",
                       percent_of(target->count, flow->leaving.count), target->name.address);
         code_name_format(printer->out, target->name.symbol, target->name.symbol_offset);
@@ -257,7 +280,7 @@ static void write_instruction(struct printer *printer,
                         : listing_never_ran(listing, instruction)
                             ? COLOR_FAINT
                             : color_of_percent(best_percent(printer, instruction->weights));
-    write_margin(printer, instruction->weights, instruction);
+    start_row(printer, instruction, ROW_OF_INSTRUCTION, 0);
     set_color(printer, color);
     if (printer->options->uses_labels && !instruction->is_jump_target) {
         buffer_repeat(out, ' ', (size_t)printer->address_width + 2);
@@ -273,7 +296,7 @@ static void write_instruction(struct printer *printer,
     end_color(printer, color);
     write_remarks(printer, instruction);
     buffer_char(out, '\n');
-    write_targets(printer, &instruction->flow);
+    write_targets(printer, instruction);
 }
 
 struct ranked_line {
@@ -323,10 +346,22 @@ static void write_events(const struct printer *printer)
                   type.is_global ? "global" : "local", type.counts_samples ? "hits" : "period");
 }
 
-static void write_heading(const struct printer *printer)
+static void write_titles(const struct printer *printer)
 {
     static const char *const titles[] = {
         [SHOWS_PERCENT] = "Percent", [SHOWS_SAMPLES] = "Samples", [SHOWS_PERIOD] = "Period"};
+    const struct listing *listing = printer->listing;
+    struct buffer *out = printer->out;
+    for (size_t column = 0; column < printer->columns; column++)
+        buffer_padded(out, titles[printer->options->numbers], printer->number_width + 1);
+    if (listing->has_executions)
+        buffer_padded(out, "Executed", COUNT_WIDTH + 1);
+    if (listing->has_cycles)
+        buffer_format(out, "%*s%*s", CYCLES_WIDTH, "Cycles", IPC_WIDTH, "IPC");
+}
+
+static void write_heading(const struct printer *printer)
+{
     const struct listing *listing = printer->listing;
     const struct object *object = listing->function.object;
     struct buffer *out = printer->out;
@@ -334,12 +369,7 @@ static void write_heading(const struct printer *printer)
         buffer_format(out, "%s() %s for ", listing->name, object_name(object));
         write_events(printer);
     }
-    for (size_t column = 0; column < printer->columns; column++)
-        buffer_padded(out, titles[printer->options->numbers], printer->number_width + 1);
-    if (listing->has_executions)
-        buffer_padded(out, "Executed", COUNT_WIDTH + 1);
-    if (listing->has_cycles)
-        buffer_format(out, "%*s%*s", CYCLES_WIDTH, "Cycles", IPC_WIDTH, "IPC");
+    write_titles(printer);
     if (printer->options->uses_labels) {
         buffer_char(out, '\n');
     } else {
@@ -369,11 +399,11 @@ static int hex_digits(uint64_t value)
     return (64 - __builtin_clzll(value | 1) + 3) / 4;
 }
 
-void listing_write_text(const struct listing *listing, const struct listing_text_options *options,
-                        struct buffer *out)
+static struct printer printer_make(const struct listing *listing,
+                                   const struct listing_text_options *options, struct buffer *out)
 {
     uint64_t last = vector_last(&listing->instructions)->address;
-    struct printer printer = {
+    return (struct printer){
         .listing = listing,
         .options = options,
         .out = out,
@@ -383,20 +413,41 @@ void listing_write_text(const struct listing *listing, const struct listing_text
             2 +
             hex_digits(options->uses_labels ? last - listing->instructions.items->address : last),
     };
-    if (options->summarizes_lines)
-        write_summary(&printer);
-    write_heading(&printer);
+}
+
+static void write_instructions(struct printer *printer)
+{
     const struct listing_instruction *with_source = NULL;
     uint32_t lines_seen = 0;
-    VECTOR_FOR_EACH (instruction, &listing->instructions) {
-        if (options->shows_source && instruction->source &&
+    VECTOR_FOR_EACH (instruction, &printer->listing->instructions) {
+        if (printer->options->shows_source && instruction->source &&
             !(with_source && same_source(with_source, instruction))) {
-            write_source(&printer, instruction, instruction->line == lines_seen);
+            write_source(printer, instruction, instruction->line == lines_seen);
             lines_seen = MAX(lines_seen, instruction->line + 1);
             with_source = instruction;
         }
-        write_instruction(&printer, instruction);
+        write_instruction(printer, instruction);
     }
+    buffer_release(&printer->scratch);
+}
+
+void listing_write_text(const struct listing *listing, const struct listing_text_options *options,
+                        struct buffer *out)
+{
+    struct printer printer = printer_make(listing, options, out);
+    if (options->summarizes_lines)
+        write_summary(&printer);
+    write_heading(&printer);
+    write_instructions(&printer);
     buffer_char(out, '\n');
-    buffer_release(&printer.scratch);
+}
+
+void listing_write_rows(const struct listing *listing, const struct listing_text_options *options,
+                        struct buffer *out, listing_rows *rows)
+{
+    struct printer printer = printer_make(listing, options, out);
+    printer.rows = rows;
+    write_titles(&printer);
+    buffer_char(out, '\n');
+    write_instructions(&printer);
 }
