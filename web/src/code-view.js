@@ -4,7 +4,7 @@ import { drawArrows } from "perch/arrows.js";
 import { assemblyRow, sourceRow } from "perch/code-rows.js";
 import { byId, element, onKeys } from "perch/dom.js";
 import { formatShare } from "perch/format.js";
-import { findCode, loadListing } from "perch/listing.js";
+import { findCode, startListings } from "perch/listing.js";
 import { RowList } from "perch/row-list.js";
 
 /** @import { LoadedListing } from "perch/listing.js" */
@@ -46,6 +46,7 @@ export class CodeView {
   /** @param {Store} store */
   constructor(store) {
     this.store = store;
+    this.loadListing = startListings(store.profile);
     this.source = new RowList(byId("source"), {
       makeRow: (index) => sourceRow(this.#listing.sourceRows[index], this.#lineHeat.at(index)),
       onMove: (index) => this.#goToLine(index),
@@ -140,7 +141,7 @@ export class CodeView {
     this.#chooser.selectedIndex = this.#listing.index;
   }
 
-  #drawListing() {
+  #prepareListing() {
     const { rows, sourceRows, hasExecutions } = this.#listing;
     const { spots } = this.store.weights;
     const byLine = sourceRows.map(() => 0);
@@ -152,22 +153,27 @@ export class CodeView {
     panel.style.setProperty("--digits", String(rows[rows.length - 1].instruction.address.length));
     byId("source-pane").hidden = !sourceRows.length;
     byId("back").hidden = !this.#history.length;
-    this.source.resize(sourceRows.length);
-    this.code.resize(rows.length);
+    this.source.setCount(sourceRows.length);
+    this.code.setCount(rows.length);
     this.#drawChooser();
   }
 
   async draw() {
-    const { profile, state } = this.store;
+    const { state } = this.store;
     const place = (state.code ??= { listing: 0 });
     if (place.listing !== this.#listing.index) {
-      const listing = await loadListing(profile, place.listing);
+      const listing = await this.loadListing(place.listing);
       if (place !== state.code) return;
       this.#listing = listing;
     }
-    this.#drawListing();
-    if (place === this.#place) return;
+    this.#prepareListing();
+    if (place === this.#place) {
+      this.source.draw();
+      this.code.draw();
+      return;
+    }
     this.#place = place;
-    this.#goToRow(this.#listing.rowAt.get(place.address) ?? this.#rankRows()[0]);
+    const { weights, peak } = this.#codeHeat;
+    this.#goToRow(this.#listing.rowAt.get(place.address) ?? weights.indexOf(peak));
   }
 }

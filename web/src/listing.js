@@ -13,6 +13,9 @@ import { readJson } from "perch/blocks.js";
 /** @typedef {Awaited<ReturnType<typeof loadListing>>} LoadedListing */
 
 const MOST_TARGETS = 8;
+/** Unpacking this many instructions takes long enough to be felt after a click. */
+const LARGE_LISTING = 3000;
+const PAUSE_MS = 50;
 
 /**
  * @param {SourceLine[]} lines by file and number
@@ -35,7 +38,7 @@ function listSourceRows(lines, firstFile) {
  * @param {Profile} profile
  * @param {number} index
  */
-export async function loadListing(profile, index) {
+async function loadListing(profile, index) {
   const [code, source] = /** @type {Listing} */ (await readJson(`listing-${index}`));
   const ownFile = code.instructions.find(({ file, inlined }) => file && !inlined)?.file ?? null;
   const sourceRows = listSourceRows(source, ownFile);
@@ -59,6 +62,25 @@ export async function loadListing(profile, index) {
   });
   const hasExecutions = code.instructions.some(({ executions }) => executions !== undefined);
   return { index, rows, sourceRows, rowAt, jumps, hasExecutions };
+}
+
+/**
+ * Gives a function that loads a listing. The large ones are loaded ahead, with pauses for input.
+ * @param {Profile} profile
+ */
+export function startListings(profile) {
+  /** @type {Promise<LoadedListing>[]} */
+  const loaded = [];
+  const load = (/** @type {number} */ index) => (loaded[index] ??= loadListing(profile, index));
+  const large = profile.listings.flatMap(({ count }, i) => (count >= LARGE_LISTING ? [i] : []));
+  const loadAhead = async () => {
+    for (const index of large) {
+      await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+      await load(index);
+    }
+  };
+  loadAhead();
+  return load;
 }
 
 /**

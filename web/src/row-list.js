@@ -8,6 +8,7 @@ export const ROW_HEIGHT = 22;
 export class RowList {
   count = 0;
   cursor = -1;
+  #drawnAt = 0;
   #body = element("div", { className: "rows-body" });
 
   /**
@@ -24,7 +25,7 @@ export class RowList {
     Object.assign(box, { tabIndex: 0, role: "listbox" });
     box.classList.add("rows");
     box.append(this.#body);
-    box.addEventListener("scroll", () => this.draw());
+    box.addEventListener("scroll", () => box.scrollTop !== this.#drawnAt && this.draw());
     const page = () => Math.floor(box.clientHeight / ROW_HEIGHT) - 1;
     onKeys(box, {
       ArrowDown: () => this.move(this.cursor + 1),
@@ -64,14 +65,20 @@ export class RowList {
   }
 
   /** @param {number} count */
-  resize(count) {
+  setCount(count) {
     this.count = count;
     this.#body.style.height = `${count * ROW_HEIGHT}px`;
+  }
+
+  /** @param {number} count */
+  resize(count) {
+    this.setCount(count);
     this.draw();
   }
 
   draw() {
     const { scrollTop, clientHeight } = this.box;
+    this.#drawnAt = scrollTop;
     const first = Math.floor(scrollTop / ROW_HEIGHT);
     const end = Math.min(this.count, Math.ceil((scrollTop + clientHeight) / ROW_HEIGHT));
     const rows = [];

@@ -1,10 +1,70 @@
 // Adds up the samples of the selected threads and time.
 
 /** @import { Profile } from "perch/profile.js" */
-/** @import { Metric } from "perch/metrics.js" */
+/** @import { Metric, Part } from "perch/metrics.js" */
 
 /** @typedef {{ from: number, to: number }} TimeRange */
 /** @typedef {ReturnType<typeof weigh>} Weights */
+/** @typedef {Profile["samples"]} Samples */
+/** @typedef {{ self: Float64Array, spots: Float64Array }} Sums */
+
+/**
+ * Samples are added in batches, by a function without branches. The engine then compiles it once,
+ * while the page opens, and no later kind of selection makes it start over.
+ */
+const BATCH_SIZE = 4096;
+
+/**
+ * The first of a part's samples whose time passes the test, which all later ones pass too.
+ * @param {Float64Array} time
+ * @param {Part} part
+ * @param {(time: number) => boolean} test
+ */
+function findFirst(time, { start, end }, test) {
+  while (start < end) {
+    const middle = (start + end) >>> 1;
+    if (test(time[middle])) end = middle;
+    else start = middle + 1;
+  }
+  return start;
+}
+
+/**
+ * @param {Float64Array} sums
+ * @param {Uint32Array} keys
+ * @param {Float64Array} weights
+ * @param {number} scale
+ */
+function addBatch(sums, keys, weights, scale) {
+  for (let i = 0; i < keys.length; i++) sums[keys[i]] += weights[i] * scale;
+}
+
+/**
+ * @param {Sums} sums
+ * @param {Samples} samples
+ * @param {Part} part
+ * @param {TimeRange} range
+ */
+function addRunning({ self, spots }, { time, node, weight, spot }, part, { from, to }) {
+  const end = findFirst(time, part, (at) => at > to);
+  for (let start = findFirst(time, part, (at) => at >= from); start < end; start += BATCH_SIZE) {
+    const weights = weight.subarray(start, Math.min(end, start + BATCH_SIZE));
+    addBatch(self, node.subarray(start, start + weights.length), weights, part.scale);
+    addBatch(spots, spot.subarray(start, start + weights.length), weights, part.scale);
+  }
+}
+
+/**
+ * A wait counts for as much of it as lies in the range.
+ * @param {Sums} sums
+ * @param {Samples} samples
+ * @param {Part} part
+ * @param {TimeRange} range
+ */
+function addWaiting({ self }, { time, node, weight }, { start, end }, { from, to }) {
+  for (let i = start; i < end; i++)
+    self[node[i]] += Math.max(0, Math.min(to, time[i] + weight[i]) - Math.max(from, time[i]));
+}
 
 /**
  * @param {Profile} profile
@@ -12,23 +72,14 @@
  * @param {Set<number>} threads empty for all
  * @param {TimeRange | null} range
  */
-function addSamples(profile, metric, threads, range) {
-  const { time, node, weight, spot } = profile.samples;
-  const { from, to } = range ?? { from: 0, to: Infinity };
-  const self = new Float64Array(profile.tree.count);
-  const spots = new Float64Array(profile.spotCount);
-  for (const { thread, start, end, scale, isWait } of metric.parts) {
-    if (threads.size && !threads.has(thread)) continue;
-    for (let i = start; i < end && time[i] <= to; i++) {
-      if (isWait) {
-        self[node[i]] += Math.max(0, Math.min(to, time[i] + weight[i]) - Math.max(from, time[i]));
-      } else if (time[i] >= from) {
-        self[node[i]] += weight[i] * scale;
-        spots[spot[i]] += weight[i] * scale;
-      }
-    }
+function addSamples({ samples, tree, spotCount }, metric, threads, range) {
+  const sums = { self: new Float64Array(tree.count), spots: new Float64Array(spotCount) };
+  for (const part of metric.parts) {
+    if (threads.size && !threads.has(part.thread)) continue;
+    const add = part.isWait ? addWaiting : addRunning;
+    add(sums, samples, part, range ?? { from: 0, to: Infinity });
   }
-  return { self, spots };
+  return sums;
 }
 
 /**
