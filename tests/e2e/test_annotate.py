@@ -117,6 +117,7 @@ def test_functions_come_hottest_first_above_a_limit(perch, two_events):
     assert names() == ["leaf", "_start"]
     assert names("--percent-limit", "90") == ["_start"]  # by its share of the second event
     assert names("--percent-limit", "101") == []
+    assert names("--percent-limit", "101", "_start") == ["_start"]
     assert names("--symbols", "leaf") == ["leaf"]
     assert perch("annotate", "--jobs", 1) == perch("annotate", "--jobs", 5)
     assert "no samples" in perch.refuses("annotate", "-d", "other")

@@ -72,7 +72,8 @@ static struct error *choose_functions(struct annotation *annotation)
                           analysis->session->recording->name);
     if (error)
         session_explain_problems(analysis->session);
-    hot_functions_limit(functions, values->percent_limit);
+    if (!values->symbol)
+        hot_functions_limit(functions, values->percent_limit);
     return error;
 }
 
