@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/radix_sort.h"
+#include "view/stacks/wall_time.h"
 
 /* For a thread with too few samples to tell. */
 enum { USUAL_INTERVAL_NS = 250000, INTERVALS_LOOKED_AT = 255 };
@@ -134,11 +135,11 @@ void stack_thread_waiting(const struct stack_set *set, const struct stack_thread
 {
     const struct stack_input *input = &set->inputs.items[thread->input];
     spans->count = 0;
-    for (size_t i = 1; i < thread->switches.count; i++) {
-        const struct stack_switch *out = &thread->switches.items[i - 1], *in = out + 1;
-        if (out->kind != SWITCH_IN && in->kind == SWITCH_IN && time_in(input, in->time))
-            vector_push(spans,
-                        (struct stack_span){time_in(input, out->time), time_in(input, in->time),
-                                            .is_preempted = out->kind == SWITCH_OUT_PREEMPTED});
+    CLEANUP(wall_time_release) struct wall_time wall = wall_time_of(set, thread, NO_ID);
+    VECTOR_FOR_EACH (wait, &wall.waits) {
+        uint64_t end = time_in(input, wait->time + wait->length);
+        if (end)
+            vector_push(spans, (struct stack_span){time_in(input, wait->time), end,
+                                                   .is_preempted = wait->kind == WAIT_PREEMPTED});
     }
 }
