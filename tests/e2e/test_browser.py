@@ -9,8 +9,8 @@ import time
 
 import pytest
 
-from harness.binaries import PID, assemble
-from harness.perfdata import CALLCHAIN, USUAL_FIELDS, Event
+from harness.binaries import PID, Binary, assemble, branch, branch_event
+from harness.perfdata import CALLCHAIN, IDENTIFIER, USUAL_FIELDS, Event
 from harness.programs import PROGRAMS, require_tool
 
 USER_FRAMES = 2**64 - 512
@@ -134,4 +134,30 @@ def test_top_can_be_frozen_and_left(terminal, can_record):
     terminal.shows(r"samples/s.*\n\d+ samples of")
     terminal.press("+ f", r"\[frozen\]")
     terminal.press("f g", "Flame graph")
+    terminal.leave()
+
+
+def test_events_are_switched(terminal, tmp_path):
+    fields = USUAL_FIELDS | IDENTIFIER
+    binary = Binary(tmp_path / "program")
+    made = binary.recording([Event(fields=fields), Event("faults", config=2, fields=fields)])
+    made.sample(PID, binary["_start"])
+    made.sample(PID, binary["leaf"], event=1)
+    made.write(tmp_path / "perf.data")
+    terminal.start("report")
+    terminal.shows("_start", without="leaf")
+    terminal.press("Tab", r"'faults' \(2 of 2[\s\S]*leaf", without="_start")
+    terminal.press("a", r"^leaf  program  1 samples, 100.00% of faults")
+    terminal.leave()
+
+
+def test_both_ends_of_a_branch_are_annotated(terminal, tmp_path):
+    binary = Binary(tmp_path / "program")
+    made = binary.recording([branch_event()])
+    made.sample(PID, binary["leaf"], branches=[branch(binary["_start"] + 7, binary["leaf"])])
+    made.write(tmp_path / "perf.data")
+    terminal.start("report -b")
+    terminal.shows("Source Symbol")
+    terminal.press("a", r"^_start  program")
+    terminal.press("q A", r"^leaf  program")
     terminal.leave()
