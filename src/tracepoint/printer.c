@@ -274,15 +274,17 @@ static void print_all_fields(const struct printer *printer, const struct tracepo
     }
 }
 
-static void print(const struct tracepoint *tracepoint, const struct tracepoint_field *field,
-                  struct span raw, const struct kernel_namer *namer, struct buffer *out)
+#define ALL_FIELDS SIZE_MAX
+
+static void print(const struct tracepoint *tracepoint, size_t field, struct span raw,
+                  const struct kernel_namer *namer, struct buffer *out)
 {
     const struct printer printer = {tracepoint->owner, {raw, tracepoint->owner->swap}, namer, out};
     size_t start = out->size;
     if (raw.size < tracepoint->fixed_size)
         buffer_text(out, "[data is shorter than its format]");
-    else if (field)
-        print_field(&printer, tracepoint->pieces, field);
+    else if (field != ALL_FIELDS)
+        print_field(&printer, tracepoint->pieces, &tracepoint->fields[field]);
     else if (tracepoint->pieces)
         print_pieces(&printer, tracepoint->pieces);
     else
@@ -293,11 +295,11 @@ static void print(const struct tracepoint *tracepoint, const struct tracepoint_f
 void tracepoint_print(const struct tracepoint *tracepoint, struct span raw,
                       const struct kernel_namer *namer, struct buffer *out)
 {
-    print(tracepoint, NULL, raw, namer, out);
+    print(tracepoint, ALL_FIELDS, raw, namer, out);
 }
 
 void tracepoint_print_field(const struct tracepoint *tracepoint, size_t index, struct span raw,
                             struct buffer *out)
 {
-    print(tracepoint, &tracepoint->fields[tracepoint->shared_count + index], raw, NULL, out);
+    print(tracepoint, tracepoint->shared_count + index, raw, NULL, out);
 }

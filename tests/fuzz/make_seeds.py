@@ -30,7 +30,8 @@ FORMAT = """name: probe\nID: 7\nformat:
 \tfield:__data_loc char[] path;\toffset:40;\tsize:4;\tsigned:0;\n
 print fmt: """
 PRINT_FORMATS = [
-    '"%-5d %#llx %.3s %s %pS", REC->number, (REC->wide >> 3) / 5, REC->name, __get_str(path), REC->wide',
+    '"%-5d %#llx %.3s %s %pS", REC->number, (REC->wide >> 3) / 5, '
+    "REC->name, __get_str(path), REC->wide",
     '"%s %s", REC->number > 3 ? "a" : REC->name, __print_flags(REC->wide, "|", { 1 << 1, "B" })',
     '"%s %s", __print_hex(REC->name, 3), __print_array(REC->items, REC->items[1], 4)',
     '"%pI4 %*d %s", REC->items, 3, REC->number, __print_symbolic(REC->wide, { 5, "five" })',
@@ -129,7 +130,8 @@ def traces(scratch):
     files = {
         "core.ini": b"[device]\nname=cpu\nclass=core\ntype=Cortex-A53\n"
         b"[dump]\nfile=code\naddress=0x1000\noffset=0\nlength=24",
-        "etm.ini": b"[device]\nname=etm\nclass=trace_source\ntype=ETM4\n[regs]\nTRCTRACEIDR(id:1)=16",
+        "etm.ini": b"[device]\nname=etm\nclass=trace_source\ntype=ETM4\n"
+        b"[regs]\nTRCTRACEIDR(id:1)=16",
         "trace.ini": b"[trace_buffers]\nbuffers=b\n[b]\nname=etb\nfile=trace\nformat=coresight\n"
         b"[source_buffers]\netm=etb\n[core_trace_sources]\ncpu=etm",
     }
@@ -178,8 +180,8 @@ def binaries(scratch):
             )
             made.sample(PID, at, branches=[branch(at, main), branch(main, leaf)], tail=tail)
         put("recording", arch, made.as_file(), program=binary.path.read_bytes())
-    for name, flags in {"big-endian-compressed": ["-g", "-gz", "-static"]}.items():
-        put("elf", name, compile_small(scratch / name, "s390x-linux-gnu", *flags).path.read_bytes())
+    packed = compile_small(scratch / "packed", "s390x-linux-gnu", "-g", "-gz", "-static")
+    put("elf", "big-endian-compressed", packed.path.read_bytes())
     flags = "-shared", "-fPIC", "-Wl,-z,max-page-size=16,-z,noseparate-code,-z,norelro"
     put("elf", "stubs", compile_small(scratch / "so", "x86_64-linux-gnu", *flags).path.read_bytes())
 

@@ -3,9 +3,9 @@
 
 static const char *const command_lines[] = {
     "script",
-    "script --header -I --show-task-events --show-mmap-events --show-switch-events "
-    "--show-namespace-events --show-cgroup-events --show-lost-events --show-bpf-events "
-    "--show-text-poke-events -F +srcline,+misc,+dsoff",
+    "script --header -I --show-task-events --show-mmap-events --show-switch-events -F +srcline",
+    "script --show-namespace-events --show-cgroup-events --show-lost-events -F +misc,+dsoff",
+    "script --show-bpf-events --show-text-poke-events --show-round-events",
     "script --itrace=i3ibg4l4e -F +addr,+flags,+insn,+brstacksym,+brstackinsn",
     "script -F +iregs,+uregs,+data_src,+weight,+phys_addr",
     "script -D",
