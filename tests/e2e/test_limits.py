@@ -1,6 +1,7 @@
 """Inputs at and past the limits of docs/limits.md, under a cap on memory and processor time."""
 
 import gzip
+import os
 import resource
 import struct
 import subprocess
@@ -8,6 +9,7 @@ import subprocess
 import pytest
 
 from harness import coresight
+from harness.binaries import assemble
 from harness.naming import BASE, PID, name_samples
 from harness.perfdata import CALLCHAIN, CONTEXT_USER, USUAL_FIELDS, Event, Recording
 from harness.programs import require_tool
@@ -117,6 +119,41 @@ def test_events_side_by_side(run):
     for event in range(130):
         made.sample(PID, 1, event=event)
     assert run(made, "report", "--group")[0].count("# Samples") == 3
+
+
+@pytest.mark.parametrize(
+    "command, limit",
+    [
+        (["report", "--jobs=257"], "256"),
+        (["script", "--itrace=ig1025", "-i", coresight.DEMO / "emulated.data"], "1024"),
+        (["record", "--call-graph=dwarf,65536", "true"], "65528"),
+        (["record", "-m", "2G", "true"], "1G"),
+    ],
+)
+def test_options(perch, capped, command, limit):
+    assert limit in perch.refuses(*command, **capped).replace(",", "")
+
+
+def test_saved_counters(perch, capped):
+    made = Recording([Event()] * 100, features={19: b""})
+    made.add(74, made.pack("4H", 2, 0, 0, 65000))
+    made.add(77, made.words([1, 1]))
+    made.write(path := perch.home / "in")
+    assert "more than 4194304 counters" in perch.refuses("stat", "report", "-i", path, **capped)
+
+
+def test_function_and_source_size(run, tmp_path):
+    source = tmp_path / "large.s"
+    source.write_text(
+        ".globl _start, small\n.type _start, @function\n.type small, @function\n"
+        "small: nop # marker\n.size small, 1\n_start: .skip 0x400001\n.size _start, . - _start\n"
+    )
+    binary = assemble(source, tmp_path / "large", "x86_64-linux-gnu")
+    data = binary.write_samples(tmp_path / "perf.data", [binary["_start"], binary["small"]])
+    assert "4 MiB" in run(data, "annotate", "_start", status=1)[1]
+    assert "marker" in run(data, "annotate", "small")[0]
+    os.truncate(source, 65 << 20)
+    assert "marker" not in run(data, "annotate", "small")[0]
 
 
 def write_snapshot(directory, code, trace, protocol="ETM4", devices="", registers=""):
