@@ -186,6 +186,12 @@ def test_profile_gives_whole_stacks_and_source(profiled, browser, tmp_path):
     assert browser.errors() == []
 
 
+def test_profile_gives_a_stripped_binary_one_row(perch, can_record, tmp_path):
+    program = compile_program(ROOT / "demo/primes.c", tmp_path / "bare", "-O1", "-s")
+    rows = [line.split()[1:] for line in perch("profile", "--", program).splitlines()]
+    assert [row for row in rows if row[:1] == ["bare"]] == [["bare", "[.]", "[unknown]"]]
+
+
 def test_profile_passes_on_the_status(perch, can_record):
     script = "i=0; while [ $i -lt 50000 ]; do i=$((i+1)); done; exit 3"
     assert perch.run("profile", "--html", "a.html", "--", "sh", "-c", script).returncode == 3

@@ -52,6 +52,7 @@ static struct error *print_top_functions(const struct invocation *invocation,
     struct report_options flat = REPORT_OPTIONS_DEFAULT;
     flat.sort = "dso,sym";
     flat.no_children = true;
+    flat.merges_unnamed = true;
     flat.call_graph.style = CALL_GRAPH_HIDDEN;
     flat.branch_stack = PREFER_NO;
     CLEANUP(session_freep) struct session *session = NULL;

@@ -67,6 +67,8 @@ void key_describe_symbol(const struct key_input *input, struct buffer *text, str
     if (function->name) {
         function_format(text, function);
         cell->width = cell->margin + (uint32_t)strlen(function->name);
+    } else if (input->report->options.merges_unnamed) {
+        buffer_text(text, "[unknown]");
     } else {
         key_format_address(text, offset);
         cell->width = cell->margin + ADDRESS_WIDTH;

@@ -42,6 +42,7 @@ struct report_options {
     unsigned group_sort_index;
 
     bool hides_unresolved, excludes_other;
+    bool merges_unnamed;                 /* addresses without a symbol share a row */
     const char *symbol_filter;           /* a part of the name */
     const char *parent, *ignore_callees; /* regular expressions */
 
