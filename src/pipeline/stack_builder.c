@@ -1,6 +1,7 @@
 #include "pipeline/stack_builder.h"
 
 #include "base/number.h"
+#include "pipeline/trace_source.h"
 #include "task/address_space.h"
 #include "unwind/walker.h"
 
@@ -135,6 +136,16 @@ static inline enum ending ending_at(struct stack_builder *builder, const struct 
     return *ending;
 }
 
+/* Whether a file's chains were made from stack copies or from a trace, rather than by the kernel.
+ */
+static bool has_converted_chains(const struct event *event)
+{
+    const struct event_attr *attr = &event->attr;
+    return attr->sample_stack_user ||
+           (attr->type == PERF_TYPE_HARDWARE && !attr->freq && event->ids.count == 1 &&
+            *event->ids.items >= SYNTHESIZED_ID_OFFSET);
+}
+
 /* Judges by the last frame that is in some code, since a walk that goes astray adds rubbish. */
 static enum stack_end judge_chain(struct stack_builder *builder, const struct sample *sample)
 {
@@ -144,6 +155,8 @@ static enum stack_end judge_chain(struct stack_builder *builder, const struct sa
         ending = ending_at(builder, &sample->frames[--count]);
     if (ending == ENDING_ROOT)
         return STACK_END_COMPLETE;
+    if (has_converted_chains(sample->event))
+        return STACK_END_UNCHECKED;
     if (count + 1 >= (size_t)(sample->event->attr.sample_max_stack ?: USUAL_CHAIN_LIMIT))
         return STACK_END_TOO_DEEP;
     if (sample->frame_count == builder->session->options.max_stack)

@@ -13,9 +13,6 @@
 /* The types of AUXTRACE_INFO. */
 enum { TRACE_INTEL_PT = 1, TRACE_INTEL_BTS, TRACE_CORESIGHT, TRACE_ARM_SPE, TRACE_S390 };
 
-/* perf gives synthesized events IDs this far above the trace event's. */
-enum { SYNTHESIZED_ID_OFFSET = 1000000000 };
-
 struct trace_source {
     bool has_info;
     uint32_t type, pmu_type;

@@ -6,6 +6,9 @@
 
 #include "pipeline/delivery.h"
 
+/* perf gives synthesized events IDs this far above the trace event's. */
+enum { SYNTHESIZED_ID_OFFSET = 1000000000 };
+
 struct trace_source;
 
 /*

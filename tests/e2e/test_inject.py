@@ -121,6 +121,13 @@ def test_converted_call_chains(perch, tmp_path, can_record, more):
         assert perch(*fields, "-i", "out.data") == perch(*fields)
 
 
+def test_converted_chains_need_no_frame_pointers(perch, tmp_path, can_record):
+    program = compile_program("nested_spin.c", tmp_path / "spin", "-O1", "-fomit-frame-pointer")
+    perch("record", "-N", "--call-graph", "dwarf,8", program)  # every stack is cut short
+    perch("inject", "-i", "perf.data", "-o", "out.data", "--convert-callchain")
+    assert "no frame pointers" not in perch.run("report", "-i", "out.data").stderr
+
+
 @pytest.mark.first_build_only
 @pytest.mark.parametrize("machine", ["arm64", "s390x"])
 def test_another_machines_call_chains(perch, perf, cross, machine):
@@ -159,6 +166,13 @@ def test_trace_becomes_samples(perch, tmp_path_factory, scenario, itrace):
     assert not Recorded(perch.home / "out.data").of_type(recorded.AUXTRACE)
     expected = traced(perch, trace, "-i", trace / "perf.data", f"--itrace={itrace}")
     assert traced(perch, trace, "-i", "out.data") == expected and len(expected) > 100
+
+
+def test_chains_from_a_trace_need_no_frame_pointers(perch, tmp_path_factory):
+    trace = generated_trace(tmp_path_factory, "smp")
+    output = inject_trace(perch, trace, "--itrace=i500ig")
+    result = perch.run("report", "-i", output, "--symfs", trace / "symfs")
+    assert "Children" in result.stdout and "frame pointers" not in result.stderr
 
 
 @pytest.mark.first_build_only

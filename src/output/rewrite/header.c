@@ -6,7 +6,8 @@ static void drop_stack_copies(struct event_attr *attr)
 {
     attr->sample_type &= ~(uint64_t)(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
     attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
-    attr->sample_regs_user = attr->sample_stack_user = 0;
+    /* sample_stack_user stays, to tell readers that the chains were unwound from copies. */
+    attr->sample_regs_user = 0;
     attr->simd_predicates_user = 0;
     attr->simd_vectors_user = 0;
     attr->exclude_callchain_user = 0;
