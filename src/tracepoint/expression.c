@@ -4,7 +4,7 @@
 
 uint64_t event_data_number(const struct event_data *data, uint64_t offset, uint32_t size)
 {
-    if (offset > data->bytes.size || size > data->bytes.size - offset)
+    if (offset >= data->bytes.size || size > data->bytes.size - offset)
         return 0;
     const uint8_t *at = data->bytes.data + offset;
     switch (size) {
