@@ -41,13 +41,13 @@ def test_the_largest_change_comes_first_and_noise_is_marked(perch):
         "9.60% +19.40% emit",
         "+10.00% lex",
         "30.00% +1.00%~ eval",
-        "0.40% -0.40% copy",
+        "0.40% -0.40%~ copy",
     ]
     assert "30.00% +1.00% eval" in rows(perch, "--no-noise")
 
 
 def test_more_samples_tell_a_smaller_change_and_counts_have_no_noise(perch, tmp_path):
-    for scale, period in [(30, 10), (1, 1)]:
+    for scale, period in [(60, 10), (1, 1)]:
         for name, counts in [("a", BEFORE), ("b", AFTER)]:
             write(tmp_path, name, {f: n * scale for f, n in counts.items()}, period=period)
         assert "30.00% +1.00% eval" in rows(perch)
@@ -58,8 +58,8 @@ def test_more_samples_tell_a_smaller_change_and_counts_have_no_noise(perch, tmp_
     [
         ("-c delta", "9.60% +19.40% emit", "60.00% -30.00% parse"),
         ("-c ratio", "9.60% 3.020833 emit", "N/A lex"),
-        ("-c ratio -b", "9.60% 3.020833 emit", "0.40% 0.000000 copy"),
-        ("-c wdiff:1,2 -b", "9.60% 4840 emit", "0.40% -40 copy"),
+        ("-c ratio -b", "9.60% 3.020833 emit", "0.40% 0.000000~ copy"),
+        ("-c wdiff:1,2 -b", "9.60% 4840 emit", "0.40% -40~ copy"),
         ("-o 0 -p", "60.00% 6000 -30.00% 3000 parse", "0 +10.00% 1000 lex"),
         ("-S eval,lex --percentage relative -c delta", "+24.39% lex", "100.00% -24.39% eval"),
         ("-S eval,lex", "+10.00% lex", "30.00% +1.00%~ eval"),

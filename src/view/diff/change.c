@@ -4,8 +4,8 @@
 #include "base/percent.h"
 #include "view/diff/diff.h"
 
-/* A normal variable stays within this many standard deviations 95% of the time. */
-#define NOISE_DEVIATIONS 1.96
+/* Noise passes this once in 370 rows. The usual 1 in 20 would fill the top of any long table. */
+#define NOISE_DEVIATIONS 3
 
 /* The variance that one sample of a recording adds to its shares. */
 static double share_spread(struct diff_total total)
