@@ -471,7 +471,7 @@ def test_bad_options(perch, options, complaint):
     [
         "-a -g -F 997",
         "-F 997 --call-graph dwarf,64000 -g -z=3 -o perf.data",
-        f"-a -F 999 -g -p {os.getpid()}",
+        "-a -F 999 -g -p PID",
         "-F 49 -a -g --",
         "-k mono",
         "-o F --call-graph dwarf --switch-events --sample-cpu --aio -z --mmap-pages 64",
@@ -479,7 +479,7 @@ def test_bad_options(perch, options, complaint):
     ],
 )
 def test_command_lines_of_other_tools(perch, options):
-    record(perch, *options.split(), "true")
+    record(perch, *options.replace("PID", str(os.getpid())).split(), "true")
 
 
 def test_seccomp_is_named(perch, tmp_path):
