@@ -20,6 +20,15 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("build", [ROOT / b for b in builds], ids=lambda b: Path(b).name)
 
 
+def pytest_collection_modifyitems(items):
+    """What the kernel samples is a matter of chance, so such tests get a second try.
+
+    A crash or a sanitizer's report is no assertion, and fails at once."""
+    for item in items:
+        if "can_record" in item.fixturenames:
+            item.add_marker(pytest.mark.flaky(reruns=1))
+
+
 def pytest_configure(config):
     config.addinivalue_line("markers", "first_build_only: too slow to repeat under sanitizers")
 

@@ -125,10 +125,10 @@ static const struct binding *find_binding(const struct screen *screen, int key)
 void screen_press(struct screen *screen, int key)
 {
     const struct binding *binding = find_binding(screen, key);
+    if (!binding && screen->type->take_key && screen->type->take_key(screen, key))
+        return;
     if (binding)
         binding->act(screen, key);
-    else if (screen->type->take_key && screen->type->take_key(screen, key))
-        return;
     else if (key == 'Q')
         close_all_screens(screen->browser);
     else if (screen->type->is_dialog)

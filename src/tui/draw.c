@@ -78,7 +78,7 @@ void draw_text(const struct terminal *terminal, struct strip strip, const char *
         struct glyph glyph = glyph_at(text);
         if (at + glyph.width > strip.width)
             break;
-        attrset(strip.style ?: style);
+        attrset((int)(strip.style ?: style));
         /* A combining mark joins the character before it, so there must be one. */
         if (at >= !glyph.width)
             mvaddnwstr(strip.y, strip.x + at, &glyph.character, 1);

@@ -44,7 +44,10 @@ def test_manual_pages_list_every_option(perch):
             " echo ${COMPREPLY[@]}",
         ),
         ("fish", "source ./script; complete -C 'perch report --sym'"),
-        ("zsh", "_arguments() { print -l -- $@ }; words=(perch report --sym); CURRENT=3; . ./script"),
+        (
+            "zsh",
+            "_arguments() { print -l -- $@ }; words=(perch report --sym); CURRENT=3; . ./script",
+        ),
     ],
 )
 def test_completions(perch, shell, script):

@@ -202,6 +202,7 @@ def test_recordings_pass_between_perch_and_perf(perch, perf):
 
 def shape(text):
     """The text with its numbers blotted out, but its columns in place."""
+    text = re.sub(r"\+-[ \d.]{6}%", "+- N%", text)
     text = re.sub(r"  +\d[\d.]*", lambda field: "N".rjust(len(field[0])), text)
     return re.sub(r"\d+", "N", text)
 

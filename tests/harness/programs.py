@@ -42,7 +42,8 @@ class Program:
             env=self.environment(**(env or {})),
             **{**defaults, **options},
         )
-        assert result.returncode not in (SANITIZER_STATUS, -6, -7, -8, -11), result.stderr
+        if result.returncode in (SANITIZER_STATUS, -6, -7, -8, -11):
+            pytest.fail(f"crashed: {result.stderr}")
         return result
 
     def __call__(self, *arguments, **options):
