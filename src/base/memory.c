@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { HUGE_PAGE_SIZE = 2 << 20 };
+
 void memory_exhausted(void)
 {
     fputs("perch: out of memory; narrow the work with filters or raise the limit\n", stderr);
@@ -17,11 +19,25 @@ static void *checked(void *memory)
     return memory;
 }
 
+/*
+ * Tables are probed before they are written. Reading fresh memory first would map the shared zero
+ * page, and every later write would then fault and interrupt the other workers.
+ */
+static void *written_first(void *memory, size_t size)
+{
+    volatile char *bytes = memory;
+    for (size_t at = 0; at < size; at += HUGE_PAGE_SIZE)
+        bytes[at] = 0;
+    if (size)
+        bytes[size - 1] = 0;
+    return memory;
+}
+
 void *memory_zeroed(size_t count, size_t size, size_t alignment)
 {
     count += count == 0;
     if (alignment <= _Alignof(max_align_t))
-        return checked(calloc(count, size));
+        return written_first(checked(calloc(count, size)), count * size);
     size_t total;
     if (__builtin_mul_overflow(count, size, &total))
         memory_exhausted();

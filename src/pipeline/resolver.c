@@ -203,6 +203,10 @@ void resolver_resolve_callchain(struct resolver *resolver, struct sample *sample
     enum cpu_mode cpu_mode = CPU_MODE_USER;
     const struct address_space *space = task->user_space;
     bool is_return_address = false;
+    /* Most frames are callers in user space. */
+    for (size_t i = 2; i < chain.count; i++)
+        __builtin_prefetch(cache_slot(
+            resolver, (struct cached_address){chain.items[i], space, .is_return_address = true}));
     for (size_t i = 0; i < chain.count && count < most; i++) {
         uint64_t address = chain.items[i];
         if (address >= (uint64_t)PERF_CONTEXT_MAX) {

@@ -4,6 +4,8 @@
 #include "base/number.h"
 #include "profile/lookup.h"
 
+enum { PREFETCH_DISTANCE = 12 };
+
 static uint64_t function_hash(struct function function)
 {
     return hash_pair((uintptr_t)function.object,
@@ -51,14 +53,29 @@ static void add_inlined_sites(struct naming *naming, struct site own,
     }
 }
 
+static struct function function_at(const struct location *location, const struct symbol *symbol)
+{
+    return symbol ? (struct function){symbol_name(symbol), symbol->object, symbol->start}
+                  : (struct function){NULL, location->key.object, location->key.offset};
+}
+
+static const struct symbol *symbol_at(struct location *location)
+{
+    return location->key.object ? location_symbol(location) : NULL;
+}
+
+static void prefetch_function(const struct naming *naming, struct location *location)
+{
+    uint64_t hash = function_hash(function_at(location, symbol_at(location)));
+    __builtin_prefetch(id_index_first_slot(&naming->function_ids, hash));
+}
+
 static struct location_sites add_sites(struct naming *naming, struct location *location,
                                        unsigned uses)
 {
-    const struct symbol *symbol = location->key.object ? location_symbol(location) : NULL;
-    struct function function = {NULL, location->key.object, location->key.offset};
-    if (symbol)
-        function = (struct function){symbol_name(symbol), symbol->object, symbol->start};
-    struct site own = {&location->key, symbol, NULL, intern_function(naming, function)};
+    const struct symbol *symbol = symbol_at(location);
+    struct site own = {&location->key, symbol, NULL,
+                       intern_function(naming, function_at(location, symbol))};
     const struct source_chain *chain =
         uses & LOOKUP_SOURCE && location->key.object ? location_source(location) : NULL;
     if (chain && chain->count)
@@ -137,9 +154,13 @@ struct names *names_new(const struct profile *profile, const struct location_tab
     struct naming naming = {names, options};
     names->of_location = NEW_ARRAY(struct location_sites, limit);
     id_index_reserve(&naming.function_ids, limit);
+    vector_reserve(&names->functions, limit);
+    vector_reserve(&names->sites, limit);
     /* Site 0 stands for NO_LOCATION and for whatever was left unnamed. */
     add_sites(&naming, ARENA_NEW(&names->arena, struct location), 0);
     for (location_id id = 1; id < limit; id++) {
+        if (id + PREFETCH_DISTANCE < limit && uses[id + PREFETCH_DISTANCE])
+            prefetch_function(&naming, location_table_get(locations, id + PREFETCH_DISTANCE));
         if (uses[id])
             names->of_location[id] =
                 add_sites(&naming, location_table_get(locations, id), uses[id]);

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "base/lock.h"
 
-enum { SHARD_BITS = 5, CHUNK_BITS = 16, CHUNK_COUNT = 1 << 16, FIRST_INDEX_SIZE = 64 };
+enum { SHARD_BITS = 5, CHUNK_BITS = 16, CHUNK_COUNT = 1 << 16, FIRST_INDEX_SIZE = 512 };
 
 /* It repeats the key, so that a look-up waits for memory once. Storing `id` publishes it. */
 struct slot {
@@ -104,7 +104,7 @@ static void index_add(struct index *index, const struct slot *added, location_id
 
 static void shard_grow(struct shard *shard)
 {
-    struct index *old = shard->index, *grown = index_new((old->mask + 1) * 4);
+    struct index *old = shard->index, *grown = index_new((old->mask + 1) * 2);
     for (const struct slot *slot = old->slots; slot <= old->slots + old->mask; slot++)
         if (slot_id(slot))
             index_add(grown, slot, slot_id(slot));

@@ -148,6 +148,8 @@ static void add_entry(struct grouping *grouping, struct chosen_entry chosen)
 static void choose_entries(struct grouping *grouping)
 {
     const struct report *report = grouping->report;
+    size_t most_members = grouping->table->members.count + 1;
+    vector_reserve(&grouping->entries, grouping->table->entries.count);
     VECTOR_FOR_EACH (index, &grouping->table->entries) {
         const struct profile_entry *entry = &report->profile->entries.items[*index];
         struct chosen_entry chosen = {*index, report_site_of(report, entry)};
@@ -156,7 +158,11 @@ static void choose_entries(struct grouping *grouping)
         struct path path = report->names->paths[entry->key.stack];
         for (uint32_t i = 0; report->has_children && i < path.count; i++)
             classifier_expect_site(&grouping->classifier, path.sites[i]);
+        most_members += 1 + (report->has_children ? path.count : 0);
     }
+    /* Growing by steps would touch twice the memory. */
+    if (grouping->keeps_members)
+        vector_reserve(&grouping->table->members, most_members);
 }
 
 /* Starts loading what an entry will need: first each site's recent row, later that row itself. */
