@@ -9,9 +9,10 @@
 
 /*
  * Read by jemalloc. Reports spend much of their time on page faults and TLB misses, which huge
- * pages that are never given back cut by half.
+ * pages that are never given back cut by half. With one arena, later stages reuse what workers
+ * freed.
  */
-const char *malloc_conf = "thp:always,dirty_decay_ms:-1,oversize_threshold:0";
+const char *malloc_conf = "thp:always,narenas:1,dirty_decay_ms:-1,oversize_threshold:0";
 
 static struct error *run(int argc, char **argv, struct invocation *invocation)
 {

@@ -2,7 +2,7 @@
 
 #include "task/address_space.h"
 
-enum { TASK_CACHE_SIZE = 256, ADDRESS_CACHE_BITS = 14 };
+enum { TASK_CACHE_SIZE = 256, ADDRESS_CACHE_BITS = 15 };
 
 struct cached_task {
     struct thread_id id;
