@@ -2,14 +2,13 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { HUGE_PAGE_SIZE = 2 << 20 };
 
 void memory_exhausted(void)
 {
     fputs("perch: out of memory; narrow the work with filters or raise the limit\n", stderr);
-    _exit(EXIT_FAILURE);
+    quick_exit(EXIT_FAILURE);
 }
 
 static void *checked(void *memory)

@@ -13,7 +13,7 @@
 
 struct vendor_events {
 #define DECLARE(name) __typeof__(pfm_##name) *name;
-    FOR_EACH_FUNCTION(DECLARE)
+    FOR_EACH_FUNCTION (DECLARE)
 };
 
 struct error *vendor_events_open(struct vendor_events **vendor)
@@ -28,8 +28,8 @@ struct error *vendor_events_open(struct vendor_events **vendor)
     pfm.name = dlsym(library, "pfm_" #name); \
     if (!pfm.name) \
         return error_new(LIBRARY ": lacks pfm_" #name);
-    FOR_EACH_FUNCTION(LOAD)
-    int status = pfm.initialize();
+    FOR_EACH_FUNCTION (LOAD)
+        int status = pfm.initialize();
     if (status != PFM_SUCCESS)
         return error_new(LIBRARY ": %s", pfm.strerror(status));
     *vendor = memory_copy(&pfm, sizeof pfm);

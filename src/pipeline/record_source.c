@@ -113,6 +113,10 @@ static void deliver_sample(struct record_source *source, unsigned number, const 
     sample.position = run_record_position(run, bytes.data);
     sample.task = resolver_task(source->delivery->workers[number].sink_worker.resolver,
                                 (struct thread_id){sample.origin.pid, sample.origin.tid}, when);
+    const uint8_t *next = bytes.data + bytes.size;
+    if (source->delivery->sink.needs.frames && next < run->end)
+        resolver_expect(source->delivery->workers[number].sink_worker.resolver, sample.task,
+                        (struct span){next, run_record_size(run, next, source->recording->swap)});
     if (source->chains->count)
         join_deferred_chain(source, number, &sample);
     if (source->expands_counters && event_has_counters(event))

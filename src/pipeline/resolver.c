@@ -1,8 +1,11 @@
 #include "pipeline/resolver.h"
 
+#include "base/number.h"
 #include "task/address_space.h"
 
 enum { TASK_CACHE_SIZE = 256, ADDRESS_CACHE_BITS = 15 };
+
+enum { USUAL_CHAIN_OFFSET = 56, MOST_EXPECTED_BYTES = 256 };
 
 struct cached_task {
     struct thread_id id;
@@ -193,6 +196,17 @@ static const struct address_space *space_of_entry(const struct task *task, uint6
                : task->user_space;
 }
 
+void resolver_expect(struct resolver *resolver, const struct task *task, struct span record)
+{
+    /* A guess that needs no parsing: most words of a sample are its callers in user space. */
+    size_t end = MIN(record.size, (size_t)MOST_EXPECTED_BYTES);
+    for (size_t at = USUAL_CHAIN_OFFSET; at + sizeof(uint64_t) <= end; at += sizeof(uint64_t)) {
+        struct cached_address wanted = {load_u64(record.data + at, false), task->user_space};
+        wanted.is_return_address = at > USUAL_CHAIN_OFFSET;
+        __builtin_prefetch(cache_slot(resolver, wanted));
+    }
+}
+
 void resolver_resolve_callchain(struct resolver *resolver, struct sample *sample)
 {
     const struct task *task = sample->task;
@@ -203,10 +217,6 @@ void resolver_resolve_callchain(struct resolver *resolver, struct sample *sample
     enum cpu_mode cpu_mode = CPU_MODE_USER;
     const struct address_space *space = task->user_space;
     bool is_return_address = false;
-    /* Most frames are callers in user space. */
-    for (size_t i = 2; i < chain.count; i++)
-        __builtin_prefetch(cache_slot(
-            resolver, (struct cached_address){chain.items[i], space, .is_return_address = true}));
     for (size_t i = 0; i < chain.count && count < most; i++) {
         uint64_t address = chain.items[i];
         if (address >= (uint64_t)PERF_CONTEXT_MAX) {

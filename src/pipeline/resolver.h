@@ -20,5 +20,8 @@ location_id resolver_locate_return(struct resolver *resolver, const struct task 
 /* Fills sample.frames from its call chain. They are valid until the next call. */
 void resolver_resolve_callchain(struct resolver *resolver, struct sample *sample);
 
+/* A hint that this sample of the same task comes next, so that its look-ups start early. */
+void resolver_expect(struct resolver *resolver, const struct task *task, struct span record);
+
 /* Drops what a change of the timeline may have outdated. */
 void resolver_forget_tasks(struct resolver *resolver);

@@ -32,8 +32,7 @@ static struct grid grid_make(const struct table_screen *screen, int width)
 {
     const struct report_table *table = screen->outline.table;
     struct grid grid = {screen, table, .is_hierarchy = screen->outline.report->options.hierarchy};
-    LAYOUT_FOR_EACH(column, &table->layout)
-    {
+    LAYOUT_FOR_EACH (column, &table->layout) {
         if (column->is_hidden || text_equal(column->name, "ipc_null"))
             continue;
         grid.widths[grid.count] =

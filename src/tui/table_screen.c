@@ -98,8 +98,7 @@ static const struct report_column *find_code_column(const struct report_table *t
                                                     const struct report_row *row,
                                                     bool needs_function)
 {
-    LAYOUT_FOR_EACH(column, &table->layout)
-    {
+    LAYOUT_FOR_EACH (column, &table->layout) {
         if (!column->key || !row->cells[column->cell])
             continue;
         __typeof__(column->key->describe) describe = column->key->describe;

@@ -25,6 +25,7 @@ static struct {
     char codes[256];
     struct sigaction actions[NSIG];
     int standard_error; /* the real one while messages are held back; else -1 */
+    bool is_taken;
 } saved;
 
 static bool can_move_cursor(void)
@@ -73,6 +74,8 @@ static void release_messages(void)
 
 static void give_back(void)
 {
+    if (!saved.is_taken)
+        return;
     if (write(STDOUT_FILENO, saved.codes, strlen(saved.codes)) >= 0)
         tcsetattr(STDOUT_FILENO, TCSANOW, &saved.modes);
     release_messages();
@@ -146,6 +149,8 @@ struct error *terminal_open(struct terminal *terminal)
     terminal->has_utf8 = text_equal(nl_langinfo(CODESET), "UTF-8");
     tcgetattr(STDOUT_FILENO, &saved.modes);
     hold_messages();
+    saved.is_taken = true;
+    at_quick_exit(give_back); /* the way out when memory runs out */
     catch_signals();
     terminal->screen = newterm(NULL, stdout, terminal->keyboard);
     if (!terminal->screen) {
@@ -176,6 +181,7 @@ void terminal_close(struct terminal *terminal)
     }
     release_signals();
     release_messages();
+    saved.is_taken = false;
     fclose(terminal->keyboard);
     *terminal = (struct terminal){0};
 }

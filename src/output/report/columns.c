@@ -77,8 +77,7 @@ static void put_hierarchy_headings(struct buffer *out, const struct table_text *
     }
     const struct report_column *previous = NULL;
     size_t start = out->size, widest = 0, width = 0;
-    LAYOUT_FOR_EACH(column, layout)
-    {
+    LAYOUT_FOR_EACH (column, layout) {
         if (!column->key)
             continue;
         bool shares_level = previous && previous->level == column->level;

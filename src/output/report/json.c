@@ -49,8 +49,7 @@ static void put_sums(const struct writer *writer, const struct report_row *row, 
         json_unsigned(json, "period_children", sums->children.period);
         json_unsigned(json, "samples_children", sums->children.count);
     }
-    LAYOUT_FOR_EACH(column, &writer->table->layout)
-    {
+    LAYOUT_FOR_EACH (column, &writer->table->layout) {
         if (column->metric && column->metric->needs_extras)
             json_real(json, column->name, report_metric_value(column->metric, sums, total),
                       DECIMALS);
@@ -64,8 +63,7 @@ static void put_row(struct writer *writer, const struct report_row *row)
     struct json *json = writer->json;
     const struct report_table *table = writer->table;
     json_begin_object(json, NULL);
-    LAYOUT_FOR_EACH(column, &table->layout)
-    {
+    LAYOUT_FOR_EACH (column, &table->layout) {
         if (!column->key || column->level != row->level || strcmp(column->name, "ipc_null") == 0)
             continue;
         const struct cell *cell = row->cells[column->cell];

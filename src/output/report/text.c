@@ -29,8 +29,7 @@ struct table_job {
 void report_text_preamble(struct buffer *out, const struct report *report)
 {
     if (report->tables.count) {
-        LAYOUT_FOR_EACH(column, &report->tables.items[0]->layout)
-        {
+        LAYOUT_FOR_EACH (column, &report->tables.items[0]->layout) {
             if (!column->only_value)
                 continue;
             buffer_format(out, "# %s: ", column->name);
@@ -108,6 +107,23 @@ static bool are_all_children_hidden(const struct table_job *job, const struct re
     return row->child_count > 0;
 }
 
+/* Rows are scattered once sorted, and a row's text is three pointers away from it. */
+static void prefetch_rows_after(const struct table_job *job, size_t at)
+{
+    enum { STEP = 4 };
+    if (at + 4 * STEP >= job->rows.count)
+        return;
+    __auto_type rows = job->rows.items + at;
+    __builtin_prefetch(rows[4 * STEP]);
+    __builtin_prefetch(rows[4 * STEP]->sums);
+    __builtin_prefetch(rows[3 * STEP]->cells);
+    for (unsigned i = 0; i < job->text.table->layout.key_count; i++) {
+        __builtin_prefetch(rows[2 * STEP]->cells[i]);
+        if (rows[STEP]->cells[i])
+            __builtin_prefetch(rows[STEP]->cells[i]->text);
+    }
+}
+
 static void write_piece(void *context, unsigned number, size_t piece)
 {
     struct table_job *job = context;
@@ -116,6 +132,7 @@ static void write_piece(void *context, unsigned number, size_t piece)
     size_t start = piece ? job->piece_ends.items[piece - 1] : 0;
     for (size_t i = start; i < job->piece_ends.items[piece] && !job->has_failed; i++) {
         const struct report_row *row = job->rows.items[i];
+        prefetch_rows_after(job, i);
         table_text_row(&worker->out, &job->text, row);
         if (are_all_children_hidden(job, row))
             table_text_hidden_children(&worker->out, &job->text, row);

@@ -21,8 +21,7 @@ static uint32_t index_at(const struct function_code *code, struct place place)
 static void add_hits(struct listing *listing, const struct function_code *code)
 {
     uint32_t index;
-    FOR_EACH_ROW_IN(code, hit, index, &listing->counts->hits, place)
-    {
+    FOR_EACH_ROW_IN (code, hit, index, &listing->counts->hits, place) {
         code_weight_add(&listing->instructions.items[index].weights[hit->column], hit->weight);
         code_weight_add(&listing->totals[hit->column], hit->weight);
     }
@@ -44,8 +43,7 @@ static void add_ranges(struct listing *listing, const struct function_code *code
 {
     uint32_t index, timed_index = NO_INDEX;
     uint64_t instructions = 0, cycles = 0;
-    FOR_EACH_ROW_IN(code, range, index, &listing->counts->ranges, last)
-    {
+    FOR_EACH_ROW_IN (code, range, index, &listing->counts->ranges, last) {
         struct listing_flow *flow = &listing->instructions.items[index].flow;
         if (!range->runs_on)
             flow->taken += range->tally.count;
@@ -65,8 +63,7 @@ static void add_ranges(struct listing *listing, const struct function_code *code
 static void add_edges(struct listing *listing, const struct function_code *code)
 {
     uint32_t index;
-    FOR_EACH_ROW_IN(code, edge, index, &listing->counts->edges, from)
-    {
+    FOR_EACH_ROW_IN (code, edge, index, &listing->counts->edges, from) {
         struct listing_instruction *instruction = &listing->instructions.items[index];
         if (branch_kind_leaves_program(edge->kind))
             continue;

@@ -74,8 +74,8 @@ static bool is_shown_key(const struct report_column *column)
 static bool has_same_columns(const struct diff_table *table, const struct report_layout *layout)
 {
     size_t count = 0;
-    LAYOUT_FOR_EACH(column, layout)
-    count += is_shown_key(column);
+    LAYOUT_FOR_EACH (column, layout)
+        count += is_shown_key(column);
     return count == table->columns.count;
 }
 

@@ -11,7 +11,14 @@
 struct cell_set {
     struct id_index index;
     VECTOR(const struct cell *) cells;
-    const struct cell *last; /* the one found last, which often comes again; or NULL */
+};
+
+/* A cell that is described but not yet interned. */
+struct cell_draft {
+    struct cell cell;
+    struct report_column *column;
+    size_t text_at; /* in the classifier's `texts` */
+    uint64_t hash;
 };
 
 enum { NO_CLASS, UNSETTLED_CLASS, HIDDEN_CLASS, FIRST_CLASS };
@@ -25,7 +32,8 @@ struct classifier {
     VECTOR(struct keyed_item) expected_sites;
     struct blob_table entry_classes, frame_classes; /* each is an array of cell pointers */
     struct cell_set cells[LAYOUT_MOST_COLUMNS];
-    struct buffer text;
+    VECTOR(struct cell_draft) drafts;
+    struct buffer text, texts; /* of the cell being described, and of all drafts */
 };
 
 void classifier_init(struct classifier *classifier, const struct report *report,

@@ -182,8 +182,7 @@ static void hide_constant_columns(struct report_layout *layout, const struct rep
 {
     const struct filter_options *filter = &report->session->options.filter;
     unsigned constant_count = 0;
-    LAYOUT_FOR_EACH(column, layout)
-    {
+    LAYOUT_FOR_EACH (column, layout) {
         const char *list = text_equal(column->name, "comm")     ? filter->comms
                            : text_equal(column->name, "dso")    ? filter->dsos
                            : text_equal(column->name, "symbol") ? filter->symbols
@@ -193,9 +192,9 @@ static void hide_constant_columns(struct report_layout *layout, const struct rep
             constant_count++;
         }
     }
-    LAYOUT_FOR_EACH(column, layout)
-    column->is_hidden =
-        column->only_value && constant_count < layout->key_count && !report->options.hierarchy;
+    LAYOUT_FOR_EACH (column, layout)
+        column->is_hidden =
+            column->only_value && constant_count < layout->key_count && !report->options.hierarchy;
 }
 
 struct error *report_layout_make(struct report_layout *layout, struct report *report,
@@ -232,8 +231,7 @@ struct error *report_layout_make(struct report_layout *layout, struct report *re
 
 const struct report_column *report_layout_find(const struct report_layout *layout, const char *name)
 {
-    LAYOUT_FOR_EACH(column, layout)
-    {
+    LAYOUT_FOR_EACH (column, layout) {
         if (column->key && text_equal(column->name, name))
             return column;
     }

@@ -6,6 +6,8 @@
 #include "base/radix_sort.h"
 #include "view/report/steps.h"
 
+enum { PREFETCH_DISTANCE = 16 };
+
 enum criterion_kind {
     BY_METRIC,
     BY_DEPTH, /* of two rows that weigh the same, the caller goes before its callee */
@@ -100,8 +102,14 @@ static void sort_from(const struct ordering *ordering, size_t step, struct keyed
     if (count < 2 || step == ordering->criteria.count)
         return;
     const struct criterion *criterion = &ordering->criteria.items[step];
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        if (i + PREFETCH_DISTANCE < count) {
+            const struct report_row *later = items[i + PREFETCH_DISTANCE].item;
+            __builtin_prefetch(later);
+            __builtin_prefetch(later->sums);
+        }
         items[i].key = key_of(ordering, criterion, items[i].item);
+    }
     radix_sort(items, ordering->scratch, count);
     if (criterion->kind == BY_CELL && items[0].key != items[count - 1].key)
         order_cell_runs(items, ordering->scratch, count);

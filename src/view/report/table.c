@@ -7,8 +7,7 @@
 static int compare_cells(const struct report_layout *layout, unsigned level,
                          const struct report_row *a, const struct report_row *b)
 {
-    LAYOUT_FOR_EACH(column, layout)
-    {
+    LAYOUT_FOR_EACH (column, layout) {
         int order = column->key && column->level <= level
                         ? cell_compare(a->cells[column->cell], b->cells[column->cell])
                         : 0;
