@@ -63,7 +63,7 @@ def compare(case: Case) -> bool:
     is_met &= case.most_megabytes is None or megabytes < case.most_megabytes
     target = f"{case.required_ratio:g}x" if case.required_ratio else "-"
     print(
-        f"{case.name:<46}{seconds:8.3f} s{megabytes:6.0f} MB"
+        f"{case.name:<54}{seconds:8.3f} s{megabytes:6.0f} MB"
         f"{peer_seconds:9.3f} s{peer_megabytes:6.0f} MB{ratio:8.1f}x{target:>8}"
         f"{'' if is_met else '  MISSED'}",
         flush=True,
@@ -77,7 +77,7 @@ def main() -> int:
     if not bench.perf.exists():
         sys.exit(f"{bench.perf} is missing; set PERCH_PEERS to a directory whose bin/ has perf 7.3")
     directory.mkdir(parents=True, exist_ok=True)
-    print(f"{'':<46}{'perch':>19}{'peer':>20}{'ratio':>9}{'target':>8}")
+    print(f"{'':<54}{'perch':>19}{'peer':>20}{'ratio':>9}{'target':>8}")
     results = []
     for choice in sys.argv[1:] or [suite.name for suite in pkgutil.iter_modules(suites.__path__)]:
         name, _, text = choice.partition(":")
