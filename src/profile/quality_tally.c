@@ -16,6 +16,15 @@ void quality_tally_free(struct quality_tally *tally)
     free(tally);
 }
 
+static inline void add_delayed(struct quality_counts *counts, location_id location, uint64_t count)
+{
+    __builtin_prefetch(vector_at_grown(&counts->frames, location), 1);
+    struct delayed_frame *oldest =
+        &counts->delayed[counts->next_delayed++ % QUALITY_DELAYED_FRAMES];
+    counts->frames.items[oldest->location] += oldest->count;
+    *oldest = (struct delayed_frame){location, count};
+}
+
 void quality_tally_sample(struct quality_tally *tally, unsigned worker, const struct sample *sample)
 {
     struct quality_counts *counts = &tally->workers[worker];
@@ -34,11 +43,14 @@ void quality_tally_sample(struct quality_tally *tally, unsigned worker, const st
     counts->stack_ends[sample->stack_end] += count;
     const struct frame *end = sample->frames + sample->frame_count;
     for (const struct frame *frame = sample->frames; frame < end; frame++)
-        *vector_at_grown(&counts->frames, frame->location) += count;
+        add_delayed(counts, frame->location, count);
 }
 
 const struct quality_counts *quality_tally_merge(struct quality_tally *tally)
 {
+    for (unsigned worker = 0; worker < tally->jobs; worker++)
+        for (size_t i = 0; i < QUALITY_DELAYED_FRAMES; i++)
+            add_delayed(&tally->workers[worker], NO_LOCATION, 0);
     struct quality_counts *sums = &tally->workers[0];
     for (struct quality_counts *other = sums + 1; other < sums + tally->jobs; other++) {
         sums->samples += other->samples;

@@ -9,10 +9,20 @@ static inline bool branch_is_blank(const struct branch_entry *branch)
     return !branch->from && !branch->to;
 }
 
+enum { QUALITY_DELAYED_FRAMES = 32 };
+
+struct delayed_frame {
+    location_id location;
+    uint64_t count;
+};
+
 struct quality_counts {
     _Alignas(CACHE_LINE) uint64_t samples; /* filtered out or not */
     uint64_t stack_ends[STACK_END_COUNT];  /* of the samples that have frames */
     VECTOR(uint64_t) frames;               /* by location; a sample without a stack is one frame */
+    /* The latest frames wait here while their place in `frames` loads. */
+    struct delayed_frame delayed[QUALITY_DELAYED_FRAMES];
+    unsigned next_delayed;
 };
 
 struct quality_tally {
