@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { HUGE_PAGE_SIZE = 2 << 20 };
+enum { SMALLEST_PAGE = 4096 };
 
 void memory_exhausted(void)
 {
@@ -25,10 +25,8 @@ static void *checked(void *memory)
 static void *written_first(void *memory, size_t size)
 {
     volatile char *bytes = memory;
-    for (size_t at = 0; at < size; at += HUGE_PAGE_SIZE)
+    for (size_t at = 0; at < size; at += SMALLEST_PAGE)
         bytes[at] = 0;
-    if (size)
-        bytes[size - 1] = 0;
     return memory;
 }
 

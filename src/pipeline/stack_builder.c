@@ -128,11 +128,21 @@ static enum ending examine_ending(struct stack_builder *builder, const struct fr
                : ENDING_NAMELESS_WITHOUT_FRAME_POINTER;
 }
 
+static enum ending shared_ending(struct stack_builder *builder, const struct frame *frame)
+{
+    struct location *location = location_table_get(builder->session->locations, frame->location);
+    if (!location->key.object)
+        return examine_ending(builder, frame);
+    if (location->ending_cache == ENDING_NOT_EXAMINED)
+        location->ending_cache = examine_ending(builder, frame);
+    return location->ending_cache;
+}
+
 static inline enum ending ending_at(struct stack_builder *builder, const struct frame *frame)
 {
     uint8_t *ending = vector_at_grown(&builder->endings, frame->location);
     if (UNLIKELY(*ending == ENDING_NOT_EXAMINED))
-        *ending = examine_ending(builder, frame);
+        *ending = shared_ending(builder, frame);
     return *ending;
 }
 

@@ -35,6 +35,7 @@ struct location {
     struct location_key key;
     /* Remembered by location_symbol() and location_source(). */
     _Atomic(const void *) symbol_cache, source_cache;
+    _Atomic uint8_t ending_cache; /* what it means when a call chain ends here; 0 until asked */
 };
 
 /* Any thread may call these. Locations never move. */
