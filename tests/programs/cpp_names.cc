@@ -33,7 +33,7 @@ template <typename Function, typename... Arguments> auto call(Function &&functio
 [[gnu::abi_tag("v2")]] void work(const char *const *, void (*)(int))
 {
     call([](auto, long) { Shelf<Shelf<char, 1000>, 3000>(); }, 1.5, 2L);
-    Shelf<unsigned long long, 2000>();
+    Shelf<unsigned long long, 2000> shelf;
     getppid();
 }
 } // namespace shop
