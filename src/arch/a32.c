@@ -7,8 +7,6 @@ enum {
     CONDITION_NONE = 15,
     REGISTER_SP = 13,
     REGISTER_LR = 14,
-    A32_PC_BIAS = 8, /* how far the PC reads ahead of the instruction */
-    T32_PC_BIAS = 4,
 };
 
 static struct instruction direct(enum instruction_kind kind, uint64_t base, uint64_t distance,

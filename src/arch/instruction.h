@@ -4,6 +4,11 @@
 #include "arch/machine.h"
 #include "base/cursor.h"
 
+enum { LONGEST_INSTRUCTION = 15 }; /* in bytes, on x86 */
+
+/* How far the PC of 32-bit Arm reads ahead of the instruction. */
+enum { A32_PC_BIAS = 8, T32_PC_BIAS = 4 };
+
 enum instruction_set {
     ISA_UNKNOWN,
     ISA_A64,

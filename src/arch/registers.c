@@ -3,9 +3,9 @@
 #include <strings.h>
 
 #include "base/memory.h"
+#include "base/number.h"
 
 #define LOW_BITS(count) ((UINT64_C(1) << (count)) - 1)
-#define BIT(number) (UINT64_C(1) << (number))
 
 enum { MASK_BITS = 64, ARM64_LINK = 30 };
 

@@ -19,12 +19,6 @@ static enum instruction_kind register_jump_kind(uint64_t destination, uint64_t s
     return destination == ZERO && is_link(source) ? INSTRUCTION_RETURN : INSTRUCTION_INDIRECT_JUMP;
 }
 
-/* Moves `width` bits of an instruction from bit `low` to bit `to` of its immediate. */
-static uint64_t field(uint32_t word, unsigned low, unsigned width, unsigned to)
-{
-    return bits_extract(word, low, width) << to;
-}
-
 /* The target is left relative to the instruction. */
 static struct instruction direct(enum instruction_kind kind, uint64_t distance, unsigned width,
                                  bool is_conditional)
@@ -39,13 +33,13 @@ static struct instruction classify_full(uint32_t word)
     switch (word & 0x7f) {
     case OPCODE_BRANCH:
         return direct(INSTRUCTION_JUMP,
-                      field(word, 31, 1, 12) | field(word, 7, 1, 11) | field(word, 25, 6, 5) |
-                          field(word, 8, 4, 1),
+                      bits_move(word, 31, 1, 12) | bits_move(word, 7, 1, 11) |
+                          bits_move(word, 25, 6, 5) | bits_move(word, 8, 4, 1),
                       13, true);
     case OPCODE_JAL:
         return direct(is_link(destination) ? INSTRUCTION_CALL : INSTRUCTION_JUMP,
-                      field(word, 31, 1, 20) | field(word, 12, 8, 12) | field(word, 20, 1, 11) |
-                          field(word, 21, 10, 1),
+                      bits_move(word, 31, 1, 20) | bits_move(word, 12, 8, 12) |
+                          bits_move(word, 20, 1, 11) | bits_move(word, 21, 10, 1),
                       21, false);
     case OPCODE_JALR:
         return (struct instruction){.kind =
@@ -64,14 +58,16 @@ static struct instruction classify_compressed(uint16_t half, bool is_64_bit)
     unsigned operation = half & 0xe003;
     if (operation == C_J || (operation == C_JAL && !is_64_bit))
         return direct(operation == C_J ? INSTRUCTION_JUMP : INSTRUCTION_CALL,
-                      field(half, 12, 1, 11) | field(half, 11, 1, 4) | field(half, 9, 2, 8) |
-                          field(half, 8, 1, 10) | field(half, 7, 1, 6) | field(half, 6, 1, 7) |
-                          field(half, 3, 3, 1) | field(half, 2, 1, 5),
+                      bits_move(half, 12, 1, 11) | bits_move(half, 11, 1, 4) |
+                          bits_move(half, 9, 2, 8) | bits_move(half, 8, 1, 10) |
+                          bits_move(half, 7, 1, 6) | bits_move(half, 6, 1, 7) |
+                          bits_move(half, 3, 3, 1) | bits_move(half, 2, 1, 5),
                       12, false);
     if (operation == C_BEQZ || operation == C_BNEZ)
         return direct(INSTRUCTION_JUMP,
-                      field(half, 12, 1, 8) | field(half, 10, 2, 3) | field(half, 5, 2, 6) |
-                          field(half, 3, 2, 1) | field(half, 2, 1, 5),
+                      bits_move(half, 12, 1, 8) | bits_move(half, 10, 2, 3) |
+                          bits_move(half, 5, 2, 6) | bits_move(half, 3, 2, 1) |
+                          bits_move(half, 2, 1, 5),
                       9, true);
     uint64_t source = bits_extract(half, 7, 5);
     if (operation == C_JR && source != ZERO && bits_extract(half, 2, 5) == ZERO)

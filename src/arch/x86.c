@@ -3,8 +3,6 @@
 
 #include "base/number.h"
 
-enum { LONGEST_INSTRUCTION = 15 };
-
 struct decoder {
     struct cursor code;
     bool is_64_bit;

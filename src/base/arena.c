@@ -48,10 +48,15 @@ char *arena_text(struct arena *arena, const char *text, size_t length)
     return length ? memcpy(copy, text, length) : copy;
 }
 
+char *arena_string(struct arena *arena, const char *text)
+{
+    return arena_text(arena, text, strlen(text));
+}
+
 char *arena_format(struct arena *arena, const char *format, ...)
 {
     AUTO_FREE char *text = TEXT_FORMAT_ARGUMENTS(format);
-    return arena_text(arena, text, strlen(text));
+    return arena_string(arena, text);
 }
 
 void arena_release(struct arena *arena)

@@ -18,6 +18,7 @@ NEVER_NULL void *arena_copy(struct arena *arena, const void *data, size_t size);
 
 /* A terminated copy of `length` bytes. */
 NEVER_NULL char *arena_text(struct arena *arena, const char *text, size_t length);
+NEVER_NULL char *arena_string(struct arena *arena, const char *text);
 NEVER_NULL PRINTF_LIKE(2) char *arena_format(struct arena *arena, const char *format, ...);
 
 void arena_release(struct arena *arena);

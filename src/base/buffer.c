@@ -69,12 +69,22 @@ void buffer_zero_padded(struct buffer *buffer, uint64_t value, unsigned digits)
     put_digits(open_field(buffer, length, (int)digits, '0'), length, value);
 }
 
-void buffer_hex(struct buffer *buffer, uint64_t value, int width)
+static inline void put_hex(struct buffer *buffer, uint64_t value, int width, char padding)
 {
-    size_t digits = (size_t)(67 - __builtin_clzll(value | 1)) / 4;
-    char *field = open_field(buffer, digits, width, ' ');
+    size_t digits = hex_digit_count(value);
+    char *field = open_field(buffer, digits, width, padding);
     for (; digits; value >>= 4)
         field[--digits] = "0123456789abcdef"[value & 15];
+}
+
+void buffer_hex(struct buffer *buffer, uint64_t value, int width)
+{
+    put_hex(buffer, value, width, ' ');
+}
+
+void buffer_zero_padded_hex(struct buffer *buffer, uint64_t value, unsigned digits)
+{
+    put_hex(buffer, value, (int)digits, '0');
 }
 
 void buffer_format(struct buffer *buffer, const char *format, ...)

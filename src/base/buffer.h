@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/cursor.h"
 #include "base/memory.h"
 
 struct buffer {
@@ -49,15 +50,34 @@ static inline void buffer_repeat(struct buffer *buffer, char character, size_t c
     buffer->size += count;
 }
 
+/* Appends spaces until there are `size` bytes. */
+static inline void buffer_pad_to(struct buffer *buffer, size_t size)
+{
+    if (buffer->size < size)
+        buffer_repeat(buffer, ' ', size - buffer->size);
+}
+
 void buffer_padded(struct buffer *buffer, const char *text, int width);
 void buffer_unsigned(struct buffer *buffer, uint64_t value, int width);
 void buffer_signed(struct buffer *buffer, int64_t value, int width);
 void buffer_zero_padded(struct buffer *buffer, uint64_t value, unsigned digits);
 void buffer_hex(struct buffer *buffer, uint64_t value, int width);
+void buffer_zero_padded_hex(struct buffer *buffer, uint64_t value, unsigned digits);
 PRINTF_LIKE(2) void buffer_format(struct buffer *buffer, const char *format, ...);
 
 /* Appends untrusted text with control characters and malformed UTF-8 spelt as \xNN. */
 void buffer_printable(struct buffer *buffer, const char *text, size_t length);
+
+static inline void buffer_printable_text(struct buffer *buffer, const char *text)
+{
+    buffer_printable(buffer, text, strlen(text));
+}
+
+/* The contents, valid until the next append. */
+static inline struct span buffer_bytes(const struct buffer *buffer)
+{
+    return (struct span){(const uint8_t *)buffer->data, buffer->size};
+}
 
 /* The contents as a terminated string, valid until the next append. */
 const char *buffer_string(struct buffer *buffer);

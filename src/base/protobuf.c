@@ -1,7 +1,5 @@
 #include "base/protobuf.h"
 
-enum { WIRE_VARINT = 0, WIRE_BYTES = 2, WIRE_TYPE_BITS = 3 };
-
 void protobuf_number(struct buffer *out, unsigned field, uint64_t value)
 {
     protobuf_varint(out, field << WIRE_TYPE_BITS | WIRE_VARINT);

@@ -6,6 +6,9 @@
 
 #include "base/buffer.h"
 
+/* A field's tag is its number above its wire type. */
+enum { WIRE_VARINT = 0, WIRE_BYTES = 2, WIRE_TYPE_BITS = 3 };
+
 /* A number without a tag: an item of a packed list. */
 static inline void protobuf_varint(struct buffer *out, uint64_t value)
 {

@@ -9,7 +9,7 @@ static bool parse(const char *text, const char *units, const uint64_t *factors, 
     const char *unit = length ? strchr(units, text[length - 1]) : NULL;
     if (!unit)
         return false;
-    AUTO_FREE char *digits = text_format("%.*s", (int)length - 1, text);
+    AUTO_FREE char *digits = text_copy_part(text, length - 1);
     return number_parse(digits, value) &&
            !__builtin_mul_overflow(*value, factors[unit - units], value);
 }

@@ -21,7 +21,7 @@ void page_size_text(struct buffer *out, uint64_t bytes)
         buffer_text(out, "N/A");
 }
 
-void fraction_text(struct buffer *out, uint64_t time, bool shows_nanoseconds)
+static void fraction_text(struct buffer *out, uint64_t time, bool shows_nanoseconds)
 {
     uint64_t nanoseconds = time % NANOSECONDS_PER_SECOND;
     if (shows_nanoseconds)

@@ -16,6 +16,3 @@ void seconds_text(struct buffer *out, uint64_t time, int width, bool shows_nanos
 
 /* "2026-01-04 16:45:49.666409" in the local time zone, from nanoseconds since 1970. */
 void date_text(struct buffer *out, uint64_t time, bool shows_nanoseconds);
-
-/* Just the decimals of those two. */
-void fraction_text(struct buffer *out, uint64_t time, bool shows_nanoseconds);

@@ -10,6 +10,14 @@ char *text_copy(const char *text)
     return memory_copy(text, strlen(text) + 1);
 }
 
+char *text_copy_part(const char *text, size_t most)
+{
+    char *copy = strndup(most ? text : "", most);
+    if (!copy)
+        memory_exhausted();
+    return copy;
+}
+
 char *text_format_list(const char *format, va_list arguments)
 {
     char *text;
@@ -35,7 +43,7 @@ const char *text_base_name(const char *path)
 
 char *text_directory_name(const char *path)
 {
-    return text_format("%.*s", (int)(text_base_name(path) - path), path);
+    return text_copy_part(path, (size_t)(text_base_name(path) - path));
 }
 
 void text_split(text_list *pieces, const char *text, const char *separators)
@@ -48,7 +56,7 @@ void text_split(text_list *pieces, const char *text, const char *separators)
         while (start < end && isspace((unsigned char)end[-1]))
             end--;
         if (start < end)
-            vector_push(pieces, text_format("%.*s", (int)(end - start), start));
+            vector_push(pieces, text_copy_part(start, (size_t)(end - start)));
     }
 }
 
@@ -76,7 +84,7 @@ static size_t printable_sequence(const uint8_t *bytes, size_t length)
         return 0;
     uint32_t code = bytes[0] & (0x7fU >> size);
     for (size_t i = 1; i < size; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
+        if (!text_is_continuation((char)bytes[i]))
             return 0;
         code = code << 6 | (bytes[i] & 0x3f);
     }

@@ -13,6 +13,7 @@ typedef VECTOR(char *) text_list;
 
 /* Allocated strings; release them with free(). */
 NEVER_NULL char *text_copy(const char *text);
+NEVER_NULL char *text_copy_part(const char *text, size_t most); /* it stops early at a NUL */
 NEVER_NULL PRINTF_LIKE(1) char *text_format(const char *format, ...);
 NEVER_NULL __attribute__((format(printf, 1, 0))) char *text_format_list(const char *format,
                                                                         va_list arguments);
@@ -49,6 +50,12 @@ NEVER_NULL char *text_directory_name(const char *path);
 void text_split(text_list *pieces, const char *text, const char *separators);
 bool text_list_contains(const text_list *list, const char *text);
 void text_list_release(text_list *list);
+
+/* Whether this byte of UTF-8 belongs to the character before it. */
+static inline bool text_is_continuation(char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
 
 /* How many leading bytes are well-formed UTF-8 without control characters. */
 size_t text_printable_prefix(const char *text, size_t length);

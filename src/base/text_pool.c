@@ -5,7 +5,7 @@ const char *text_pool_intern(struct text_pool *pool, const char *text, uint32_t 
     bool added;
     struct text_id_map_entry *entry = text_id_map_insert(&pool->ids, text, &added);
     if (added) {
-        entry->key = arena_text(&pool->arena, text, strlen(text));
+        entry->key = arena_string(&pool->arena, text);
         entry->value = (uint32_t)pool->ids.count - 1;
     }
     if (id)

@@ -146,11 +146,6 @@ void host_features_add(struct writer *writer, const struct kernel *kernel,
     host_features_add_topology(writer, kernel);
 }
 
-static uint64_t nanoseconds_of(struct timespec time)
-{
-    return (uint64_t)time.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)time.tv_nsec;
-}
-
 void host_features_add_clock(struct writer *writer, int32_t clock)
 {
     enum { CLOCK_DATA_VERSION = 1 };
@@ -158,10 +153,10 @@ void host_features_add_clock(struct writer *writer, int32_t clock)
     if (clock_getres(clock, &resolution) != 0 || clock_gettime(CLOCK_REALTIME, &wall) != 0 ||
         clock_gettime(clock, &now) != 0)
         return;
-    encode_u64(writer_feature(writer, FEATURE_CLOCK_ID), nanoseconds_of(resolution));
+    encode_u64(writer_feature(writer, FEATURE_CLOCK_ID), timespec_ns(resolution));
     struct encoder encoder = writer_feature(writer, FEATURE_CLOCK_DATA);
     encode_u32(encoder, CLOCK_DATA_VERSION);
     encode_u32(encoder, (uint32_t)clock);
-    encode_u64(encoder, nanoseconds_of(wall));
-    encode_u64(encoder, nanoseconds_of(now));
+    encode_u64(encoder, timespec_ns(wall));
+    encode_u64(encoder, timespec_ns(now));
 }

@@ -8,8 +8,6 @@
 #include "sample/attr_size.h"
 #include "sample/branch_filter.h"
 
-enum { MOST_PRECISE = 3 };
-
 /* What a recording can do without: first what some PMUs lack, then what older kernels do. */
 enum concession {
     WITHOUT_GUESTS,

@@ -117,8 +117,7 @@ struct error *target_resolve(const struct kernel *kernel, const struct target_op
                              pid_t workload, struct target *target)
 {
     *target = (struct target){.cgroups = &options->cgroups, .is_per_thread = options->per_thread};
-    bool names_threads = options->pids || options->tids || options->user;
-    bool names_cpus = options->all_cpus || options->cpus;
+    bool names_threads = target_names_threads(options), names_cpus = target_names_cpus(options);
     TRY(sysfs_online_cpus(kernel->sysfs, &target->online_cpus));
     TRY(choose_cpus(target, names_threads ? NULL : options->cpus));
     if (names_threads && names_cpus)

@@ -16,6 +16,22 @@ struct target_options {
 
 void target_options_release(struct target_options *options);
 
+static inline bool target_names_threads(const struct target_options *options)
+{
+    return options->pids || options->tids || options->user;
+}
+
+static inline bool target_names_cpus(const struct target_options *options)
+{
+    return options->all_cpus || options->cpus;
+}
+
+/* Threads override CPUs. */
+static inline bool target_watches_cpus(const struct target_options *options)
+{
+    return target_names_cpus(options) && !target_names_threads(options);
+}
+
 enum target_kind {
     TARGET_WORKLOAD, /* the command, from its exec on */
     TARGET_THREADS,  /* threads that exist already; a command only sets the duration */

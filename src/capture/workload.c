@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STATUS_NOT_RUN = 127, STATUS_SIGNALLED = 128 };
+enum { STATUS_NOT_RUN = 127 };
 
 /* The channel closes on exec; before that it carries one byte in, and an errno value out. */
 static _Noreturn void run_when_told(int channel, char *const *argv, struct workload_options options)

@@ -10,6 +10,9 @@
 
 #include "capture/signals.h"
 
+/* A shell adds this to the number of the signal that ended a command. */
+enum { STATUS_SIGNALLED = 128 };
+
 /* A zeroed workload is none. */
 struct workload {
     pid_t pid;

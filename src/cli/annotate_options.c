@@ -3,37 +3,15 @@
 #include "cli/code_options.h"
 #include "cli/color_option.h"
 
-static struct error *show_samples(void *target, const char *argument)
-{
-    *(enum listing_numbers *)target = SHOWS_SAMPLES;
-    return NULL;
-}
-
-static struct error *show_period(void *target, const char *argument)
-{
-    *(enum listing_numbers *)target = SHOWS_PERIOD;
-    return NULL;
-}
-
 static struct error *set_percent_type(void *target, const char *argument)
 {
-    static const struct {
-        const char *name;
-        struct percent_type type;
-    } types[] = {
-        {"local-period"},
-        {"local-hits", {.counts_samples = true}},
-        {"global-period", {.is_global = true}},
-        {"global-hits", {.is_global = true, .counts_samples = true}},
-    };
-    for (size_t i = 0; i < ARRAY_COUNT(types); i++) {
-        if (text_equal(argument, types[i].name)) {
-            *(struct percent_type *)target = types[i].type;
-            return NULL;
-        }
-    }
-    return error_new("'%s' is none of local-period, local-hits, global-period and global-hits",
-                     argument);
+    size_t type;
+    TRY(option_choose(argument,
+                      OPTION_WORDS("local-period", "local-hits", "global-period", "global-hits"),
+                      &type));
+    *(struct percent_type *)target =
+        (struct percent_type){.is_global = type / 2, .counts_samples = type % 2};
+    return NULL;
 }
 
 static struct error *set_color(void *target, const char *argument)
@@ -45,8 +23,8 @@ static struct error *set_color(void *target, const char *argument)
 
 #define OPTIONS_OF struct annotate_style
 const struct option_spec annotate_style_options[] = {
-    OPT_CALLBACK('n', "show-nr-samples", text.numbers, NULL, show_samples, "show sample counts"),
-    OPT_CALLBACK(0, "show-total-period", text.numbers, NULL, show_period, "show sums of periods"),
+    OPT_CONSTANT('n', "show-nr-samples", text.numbers, SHOWS_SAMPLES, "show sample counts"),
+    OPT_CONSTANT(0, "show-total-period", text.numbers, SHOWS_PERIOD, "show sums of periods"),
     OPT_CALLBACK(0, "percent-type", text.percent_type, "TYPE", set_percent_type,
                  "local-period (default), local-hits, global-period or global-hits"),
     OPT_FLAG(0, "source", text.shows_source, "interleave the source (default; --no-source)"),
@@ -58,8 +36,8 @@ const struct option_spec annotate_style_options[] = {
     OPT_CALLBACK(0, "prefix", sources.directories, "DIR", option_add_text,
                  "the same as --source-dir"),
     OPT_IGNORED(0, "prefix-strip", "N", "accepted; every tail of a path is tried"),
-    {OPTION_CALLBACK, 0, "stdio-color", 0, "WHEN", "always, never or auto (default)",
-     .default_value = "always", .callback = set_color},
+    OPT_ACTION(0, "stdio-color", "WHEN", set_color, "always, never or auto (default)",
+               .default_value = "always"),
     {0},
 };
 

@@ -11,10 +11,9 @@ struct annotate_style {
     bool has_color_choice; /* else text.uses_color is yet to be decided */
 };
 
-#define ANNOTATE_STYLE_DEFAULTS \
-    { \
-        .text.shows_source = true \
-    }
+/* clang-format off */
+#define ANNOTATE_STYLE_DEFAULTS {.text.shows_source = true}
+/* clang-format on */
 
 /* Fills a struct annotate_style. */
 extern const struct option_spec annotate_style_options[];

@@ -23,14 +23,13 @@ void source_options_release(struct source_text_options *options)
 
 static struct error *set_syntax(void *target, const char *argument)
 {
-    *(bool *)target = text_equal(argument, "intel");
-    return *(bool *)target || text_equal(argument, "att")
-               ? NULL
-               : error_new("'%s' is neither att nor intel", argument);
+    size_t syntax;
+    TRY(option_choose(argument, OPTION_WORDS("att", "intel"), &syntax));
+    *(bool *)target = syntax;
+    return NULL;
 }
 
 const struct option_spec syntax_options[] = {
-    {OPTION_CALLBACK, 'M', "disassembler-style", .value_name = "STYLE",
-     .help = "for x86: att (default) or intel", .callback = set_syntax},
+    OPT_ACTION('M', "disassembler-style", "STYLE", set_syntax, "for x86: att (default) or intel"),
     {0},
 };

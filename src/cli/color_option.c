@@ -2,21 +2,18 @@
 
 #include <unistd.h>
 
-#include "base/text.h"
+#include "view/color.h"
 
 bool color_is_automatic(void)
 {
-    return isatty(STDOUT_FILENO) && !getenv("NO_COLOR");
+    return isatty(STDOUT_FILENO) && color_is_allowed();
 }
 
 struct error *color_option_set(void *target, const char *argument)
 {
-    bool *uses_color = target;
-    if (text_equal(argument, "auto"))
-        *uses_color = color_is_automatic();
-    else if (text_equal(argument, "always") || text_equal(argument, "never"))
-        *uses_color = text_equal(argument, "always");
-    else
-        return error_new("'%s' is none of always, never and auto", argument);
+    enum { ALWAYS, NEVER, AUTO };
+    size_t when;
+    TRY(option_choose(argument, OPTION_WORDS("always", "never", "auto"), &when));
+    *(bool *)target = when == AUTO ? color_is_automatic() : when == ALWAYS;
     return NULL;
 }

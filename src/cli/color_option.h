@@ -3,7 +3,7 @@
 
 #include "cli/options.h"
 
-/* What "auto" means: standard output is a terminal, and NO_COLOR is not set. */
+/* What "auto" means: standard output is a terminal, and NO_COLOR is unset or empty. */
 bool color_is_automatic(void);
 
 /* Sets a bool from "always", "never" or "auto". */

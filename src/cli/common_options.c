@@ -33,8 +33,8 @@ static struct error *set_jobs(void *target, const char *argument)
 }
 
 const struct option_spec verbosity_options[] = {
-    {OPTION_CALLBACK, 'v', "verbose", .help = "say more", .callback = raise_verbosity},
-    {OPTION_CALLBACK, 'q', "quiet", .help = "print no warnings or notes", .callback = silence},
+    OPT_ACTION('v', "verbose", NULL, raise_verbosity, "say more"),
+    OPT_ACTION('q', "quiet", NULL, silence, "print no warnings or notes"),
     {0},
 };
 
@@ -42,7 +42,7 @@ const struct option_spec input_options[] = {
     OPT_TEXT('i', "input", input, "FILE", "the recording: a file, a directory or - (perf.data)"),
     OPT_CALLBACK(0, "jobs", jobs, "N", set_jobs, "threads to use (the processors available)"),
     OPT_IGNORED('f', "force", NULL, "accepted; perch reads a file whoever owns it"),
-    {OPTION_GROUP, .group = verbosity_options},
+    OPT_INCLUDE(verbosity_options),
     {0},
 };
 

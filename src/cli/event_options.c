@@ -15,17 +15,14 @@ static struct error *exclude_self(void *selection, const char *argument)
     return event_selection_exclude_self(selection);
 }
 
-/* The callbacks take the whole selection, which begins with its catalog. */
-_Static_assert(offsetof(struct event_selection, catalog) == 0, "see above");
-#define OPTIONS_OF struct event_selection
 const struct option_spec event_options[] = {
-    OPT_CALLBACK('e', "event", catalog, "EVENTS", add_events,
-                 "such as cycles:u, '{cs,faults}' or 'sched:*'; see `perch list`"),
-    OPT_CALLBACK(0, "pfm-events", catalog, "EVENTS", add_events,
-                 "the same as -e, which takes libpfm4's names too"),
-    OPT_CALLBACK(0, "filter", catalog, "FILTER", add_filter,
-                 "a condition on the fields, or address ranges, for the preceding -e"),
-    OPT_CALLBACK(0, "exclude-perf", catalog, NULL, exclude_self,
-                 "leave perch itself out of the preceding -e's tracepoints"),
+    OPT_ACTION('e', "event", "EVENTS", add_events,
+               "such as cycles:u, '{cs,faults}' or 'sched:*'; see `perch list`"),
+    OPT_ACTION(0, "pfm-events", "EVENTS", add_events,
+               "the same as -e, which takes libpfm4's names too"),
+    OPT_ACTION(0, "filter", "FILTER", add_filter,
+               "a condition on the fields, or address ranges, for the preceding -e"),
+    OPT_ACTION(0, "exclude-perf", NULL, exclude_self,
+               "leave perch itself out of the preceding -e's tracepoints"),
     {0},
 };

@@ -121,6 +121,9 @@ static struct error *store_value(const struct choice *choice, void *values, cons
         if (!number_parse_real(argument, target))
             return error_new("'%s' is not a number", argument);
         return NULL;
+    case OPTION_CONSTANT:
+        *(int *)target = choice->spec.constant;
+        return NULL;
     case OPTION_CALLBACK:
         return choice->spec.callback(target, argument);
     default:
@@ -184,6 +187,18 @@ struct error *options_parse(const struct option_spec *table, void *values, int a
     return NULL;
 }
 
+struct error *option_choose(const char *argument, const char *const *words, size_t *index)
+{
+    CLEANUP(buffer_release) struct buffer others = {0};
+    for (*index = 0; !text_equal(argument, words[*index]); ++*index) {
+        if (!words[*index + 1])
+            return error_new("'%s' is %s %s %s %s", argument, *index == 1 ? "neither" : "none of",
+                             buffer_string(&others), *index == 1 ? "nor" : "and", words[*index]);
+        buffer_format(&others, *index ? ", %s" : "%s", words[*index]);
+    }
+    return NULL;
+}
+
 void options_flatten(const struct option_spec *table, option_list *list)
 {
     CLEANUP(parser_release) struct parser parser = {0};
@@ -210,8 +225,8 @@ void options_describe(const struct option_spec *table, struct buffer *out)
         size_t start = out->size;
         buffer_repeat(out, ' ', spec->letter ? 2 : 6);
         option_describe_usage(spec, out);
-        size_t width = out->size - start;
-        buffer_repeat(out, ' ', width + 2 < HELP_COLUMN ? HELP_COLUMN - width : 2);
+        buffer_text(out, "  ");
+        buffer_pad_to(out, start + HELP_COLUMN);
         buffer_format(out, "%s\n", spec->help);
     }
 }

@@ -18,6 +18,7 @@ enum option_type {
     OPTION_UNSIGNED, /* unsigned */
     OPTION_U64,      /* uint64_t */
     OPTION_REAL,     /* double */
+    OPTION_CONSTANT, /* an enum, which gets `constant` */
     OPTION_CALLBACK,
     OPTION_IGNORED, /* accepted because perch behaves that way regardless; `help` says so */
     OPTION_GROUP,   /* another table, whose struct is the member at `offset` */
@@ -39,17 +40,17 @@ struct option_spec {
      */
     const char *default_value;
     bool value_is_attached;
+    int constant;
     option_callback *callback;
     const struct option_spec *group;
 };
 
+/* clang-format off */
 /* For tables: define OPTIONS_OF as the struct that holds the values. End a table with {0}. */
 #define OPTION_AT(member) offsetof(OPTIONS_OF, member)
 #define OPTION_ENTRY(type_, letter_, name_, member, value_, ...) \
-    { \
-        .type = (type_), .letter = (letter_), .name = (name_), .offset = OPTION_AT(member), \
-        .value_name = (value_), .help = __VA_ARGS__ \
-    }
+    {.type = (type_), .letter = (letter_), .name = (name_), .offset = OPTION_AT(member), \
+     .value_name = (value_), .help = __VA_ARGS__}
 
 /* After the help text, further designated fields may follow, such as .default_value. */
 #define OPT_FLAG(letter, name, member, ...) \
@@ -58,18 +59,28 @@ struct option_spec {
 #define OPT_UNSIGNED(...) OPTION_ENTRY(OPTION_UNSIGNED, __VA_ARGS__)
 #define OPT_U64(...) OPTION_ENTRY(OPTION_U64, __VA_ARGS__)
 #define OPT_REAL(...) OPTION_ENTRY(OPTION_REAL, __VA_ARGS__)
+#define OPT_CONSTANT(letter, name, member, value, help) \
+    OPTION_ENTRY(OPTION_CONSTANT, letter, name, member, NULL, help, .constant = (value))
 #define OPT_CALLBACK(letter, name, member, value, function, ...) \
     OPTION_ENTRY(OPTION_CALLBACK, letter, name, member, value, __VA_ARGS__, .callback = (function))
+/* A callback whose target is the whole struct. */
+#define OPT_ACTION(letter_, name_, value_, function, ...) \
+    {.type = OPTION_CALLBACK, .letter = (letter_), .name = (name_), .value_name = (value_), \
+     .callback = (function), .help = __VA_ARGS__}
 #define OPT_IGNORED(letter_, name_, value_, ...) \
-    { \
-        .type = OPTION_IGNORED, .letter = (letter_), .name = (name_), .value_name = (value_), \
-        .help = __VA_ARGS__ \
-    }
+    {.type = OPTION_IGNORED, .letter = (letter_), .name = (name_), .value_name = (value_), \
+     .help = __VA_ARGS__}
 /* An earlier entry's letter or name hides the same one in a later group. */
 #define OPT_GROUP(member, table) \
-    { \
-        .type = OPTION_GROUP, .offset = OPTION_AT(member), .group = (table) \
-    }
+    {.type = OPTION_GROUP, .offset = OPTION_AT(member), .group = (table)}
+
+/* A table for the same struct, or for none. */
+#define OPT_INCLUDE(table) {.type = OPTION_GROUP, .group = (table)}
+/* clang-format on */
+
+/* Finds `argument` among `words`, which end with NULL. The error lists them. */
+struct error *option_choose(const char *argument, const char *const *words, size_t *index);
+#define OPTION_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* The words that are not options, in order, ending with NULL. */
 struct operands {

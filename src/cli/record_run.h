@@ -1,18 +1,8 @@
-/* The options and the work of `record`, which `profile` shares. */
+/* The work of `record`, which `profile` shares. */
 #pragma once
 
-#include "capture/recorder.h"
 #include "cli/command.h"
-
-struct record_values {
-    struct recorder_options recorder;
-    struct event_selection selection;
-    unsigned realtime_priority;
-    bool unwinds, is_dry_run;
-};
-
-extern const struct option_spec record_options[];
-void record_values_release(struct record_values *values);
+#include "cli/record_options.h"
 
 /*
  * Records the invocation's operands, and sets its exit status to theirs. `stop_signal`, which

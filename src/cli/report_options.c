@@ -18,7 +18,7 @@ static int find_word(const char *word, const char *const *words)
     return -1;
 }
 
-#define FIND_WORD(word, ...) find_word(word, (const char *const[]){__VA_ARGS__, NULL})
+#define FIND_WORD(word, ...) find_word(word, OPTION_WORDS(__VA_ARGS__))
 
 /* The lists are in the order of their enums. */
 static bool apply_call_graph_word(struct call_graph_options *options, const char *word)
@@ -72,12 +72,6 @@ static struct error *set_call_graph(void *target, const char *argument)
     return NULL;
 }
 
-static struct error *set_caller_order(void *target, const char *argument)
-{
-    *(enum call_order *)target = CALL_ORDER_CALLER;
-    return NULL;
-}
-
 static struct error *set_percent_limit(void *target, const char *argument)
 {
     struct report_options *options = target;
@@ -94,24 +88,12 @@ struct error *report_set_percentage(void *target, const char *argument)
     return choice < 0 ? error_new("'%s' is neither absolute nor relative", argument) : NULL;
 }
 
-static struct error *prefer_yes(void *target, const char *argument)
-{
-    *(enum preference *)target = PREFER_YES;
-    return NULL;
-}
-
-static struct error *prefer_no(void *target, const char *argument)
-{
-    *(enum preference *)target = PREFER_NO;
-    return NULL;
-}
-
 static struct error *set_time_quantum(void *target, const char *argument)
 {
     static const char *const units[] = {"ns", "us", "ms", "s"};
     size_t digits = strspn(argument, "0123456789");
     const char *unit = argument + digits + strspn(argument + digits, " ");
-    AUTO_FREE char *number = text_format("%.*s", (int)digits, argument);
+    AUTO_FREE char *number = text_copy_part(argument, digits);
     uint64_t count, scale = 1;
     for (size_t i = 0; i < ARRAY_COUNT(units); i++, scale *= 1000) {
         if ((!*unit || text_equal(unit, units[i])) && number_parse(number, &count) && count &&
@@ -127,7 +109,7 @@ const struct option_spec report_view_options[] = {
     OPT_TEXT('F', "fields", fields, "KEYS", "the columns; with a leading +, more columns"),
     OPT_CALLBACK('g', "call-graph", call_graph, "SPEC", set_call_graph,
                  "style, threshold, limit, order, key and value (graph,0.5)", .default_value = ""),
-    OPT_CALLBACK('G', "inverted", call_graph.order, NULL, set_caller_order,
+    OPT_CONSTANT('G', "inverted", call_graph.order, CALL_ORDER_CALLER,
                  "call graphs go from callers to callees"),
     OPT_FLAG(0, "no-children", no_children, "count a sample only where it was taken"),
     OPT_FLAG(0, "no-inline", no_inline, "leave inlined functions out of stacks"),
@@ -135,17 +117,16 @@ const struct option_spec report_view_options[] = {
     OPT_FLAG(0, "show-total-period", shows_period, "add the sum of periods"),
     OPT_FLAG(0, "show-cpu-utilization", shows_cpu_modes, "add the kernel and user shares"),
     OPT_FLAG('H', "hierarchy", hierarchy, "nest the rows, a level for each key"),
-    {OPTION_CALLBACK, 0, "percent-limit", 0, "PERCENT", "hide rows and calls below this",
-     .callback = set_percent_limit},
+    OPT_ACTION(0, "percent-limit", "PERCENT", set_percent_limit, "hide rows and calls below this"),
     OPT_CALLBACK(0, "percentage", relative_percentages, "absolute|relative", report_set_percentage,
                  "shares of all samples, or of those that filters leave"),
-    OPT_CALLBACK(0, "group", group, NULL, prefer_yes, "show events side by side"),
-    OPT_CALLBACK(0, "no-group", group, NULL, prefer_no, "a table for each event of a group"),
+    OPT_CONSTANT(0, "group", group, PREFER_YES, "show events side by side"),
+    OPT_CONSTANT(0, "no-group", group, PREFER_NO, "a table for each event of a group"),
     OPT_UNSIGNED(0, "group-sort-idx", group_sort_index, "N", "sort by this event of a group (0)"),
     OPT_FLAG(0, "no-hybrid-merge", keeps_core_types_apart, "keep each core type's events apart"),
     OPT_FLAG(0, "no-skip-empty", shows_empty_events, "also show events without samples"),
-    OPT_CALLBACK('b', "branch-stack", branch_stack, NULL, prefer_yes, "count taken branches"),
-    OPT_CALLBACK(0, "no-branch-stack", branch_stack, NULL, prefer_no,
+    OPT_CONSTANT('b', "branch-stack", branch_stack, PREFER_YES, "count taken branches"),
+    OPT_CONSTANT(0, "no-branch-stack", branch_stack, PREFER_NO,
                  "count samples, even if they have branches"),
     OPT_FLAG(0, "branch-history", branch_history, "show the branches that led to each sample"),
     OPT_FLAG(0, "total-cycles", total_cycles, "list basic blocks by their cycles"),
@@ -191,8 +172,7 @@ static struct error *set_widths(void *target, const char *argument)
 const struct option_spec report_style_options[] = {
     OPT_CALLBACK('t', "field-separator", separator, "TEXT", report_set_separator,
                  "put this between columns"),
-    {OPTION_CALLBACK, 'w', "column-widths", 0, "LIST", "fixed widths; 0 is as needed",
-     .callback = set_widths},
+    OPT_ACTION('w', "column-widths", "LIST", set_widths, "fixed widths; 0 is as needed"),
     OPT_CALLBACK(0, "stdio-color", has_color, "WHEN", color_option_set,
                  "colour large shares: always, auto or never", .default_value = "always"),
     {0},

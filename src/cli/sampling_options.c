@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/log.h"
+#include "capture/record/ring_set.h"
 #include "output/attr_text.h"
 #include "sample/branch_filter.h"
 
@@ -49,7 +50,7 @@ const struct option_spec sampling_rate_options[] = {
 };
 
 const struct option_spec sampling_option_table[] = {
-    {OPTION_GROUP, .group = sampling_rate_options},
+    OPT_INCLUDE(sampling_rate_options),
     OPT_FLAG('n', "no-samples", no_samples, "record tasks and mappings only"),
     OPT_TEXT('k', "clockid", clock, "CLOCK",
              "take times from monotonic, monotonic_raw, realtime, boottime or tai"),
@@ -93,4 +94,9 @@ void sampling_show_attempt(const struct selected_event *event)
     CLEANUP(buffer_release) struct buffer text = {0};
     attr_text(&text, &event->attr, NULL, ATTR_LAYOUT_BLOCK);
     fputs(buffer_string(&text), stderr);
+}
+
+struct error *option_set_ring_sizes(void *target, const char *argument)
+{
+    return ring_sizes_parse(argument, target);
 }

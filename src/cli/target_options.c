@@ -5,8 +5,8 @@ static struct error *add_cgroups(void *target, const char *argument)
 {
     text_list *cgroups = target;
     for (const char *name = argument;; name++) {
-        int length = (int)strcspn(name, ",");
-        vector_push(cgroups, text_format("%.*s", length, name));
+        size_t length = strcspn(name, ",");
+        vector_push(cgroups, text_copy_part(name, length));
         name += length;
         if (!*name)
             return NULL;

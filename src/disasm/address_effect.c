@@ -249,7 +249,6 @@ static uint32_t clobbered_by(enum instruction_set isa, const char *text)
 struct address_effect address_effect_of(enum instruction_set isa, struct span code,
                                         uint64_t address, const char *text)
 {
-    enum { A32_PC_BIAS = 8, T32_PC_BIAS = 4 };
     struct address_effect found;
     switch (isa) {
     case ISA_A64:

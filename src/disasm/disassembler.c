@@ -137,7 +137,6 @@ static bool is_only_prefixes(const uint8_t *bytes, size_t size, bool is_64_bit)
 static size_t decode_text(const struct llvm *llvm, void *context, enum instruction_set isa,
                           struct span code, uint64_t address, char *text)
 {
-    enum { LONGEST_INSTRUCTION = 15 };
     size_t size = 0, length = 0, limit = MIN(code.size, LONGEST_INSTRUCTION);
     do {
         char raw[DISASSEMBLY_TEXT_SIZE];

@@ -101,7 +101,7 @@ static size_t add_instruction(struct decoder *decoder, enum instruction_set isa,
     disassembler_decode(decoder->disassembler, decoder->worker, item.isa, item.bytes, item.address,
                         &decoded);
     item.bytes.size = decoded.instruction.size;
-    item.text = arena_text(decoder->arena, decoded.text, strlen(decoded.text));
+    item.text = arena_string(decoder->arena, decoded.text);
     item.target_at = decoded.target_at;
     item.instruction = decoded.instruction;
     if (decoded.is_valid) {

@@ -40,7 +40,7 @@ struct symbolizer *symbolizer_new(const struct elf_file *file, struct object *ob
     symbolizer->object = object;
     symbolizer->file = debug_file_new(file);
     symbolizer->unit_map.file = symbolizer->file;
-    const struct elf_file *binary = object ? object_binary(object).elf : NULL;
+    const struct elf_file *binary = object ? object_elf(object) : NULL;
     symbolizer->split_files.binary_path = (binary ?: file)->path;
     return symbolizer;
 }

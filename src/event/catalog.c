@@ -25,7 +25,7 @@ struct error *event_catalog_tracefs(struct event_catalog *catalog, const char **
 static void add_pmu(struct event_catalog *catalog, const char *name)
 {
     struct pmu pmu = {
-        .name = arena_format(&catalog->arena, "%s", name),
+        .name = arena_string(&catalog->arena, name),
         .directory = arena_format(&catalog->arena, "%s/" PMU_DIRECTORY "/%s",
                                   event_catalog_sysfs(catalog), name),
     };

@@ -123,7 +123,7 @@ static void add_vendor_event(void *context, const char *model, const char *name,
                              const char *description)
 {
     const struct collector *collector = context;
-    add(collector, (struct listed_event){.name = arena_format(collector->arena, "%s", name),
+    add(collector, (struct listed_event){.name = arena_string(collector->arena, name),
                                          .pmu = model,
                                          .description = description});
 }

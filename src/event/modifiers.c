@@ -1,7 +1,5 @@
 #include "event/modifiers.h"
 
-enum { MOST_PRECISE = 3 };
-
 static const char known_letters[] = "ukhIGHpPSDWeX";
 
 bool modifiers_are_valid(const char *letters)

@@ -96,9 +96,9 @@ static bool read_alias(const struct pmu *pmu, const char *name, struct arena *ar
     AUTO_FREE char *scale = sysfs_text(pmu->directory, "events/%s.scale", name);
     uint64_t flag;
     *alias = (struct pmu_alias){
-        .name = arena_format(arena, "%s", name),
-        .terms = arena_format(arena, "%s", terms),
-        .unit = arena_format(arena, "%s", unit ? unit : ""),
+        .name = arena_string(arena, name),
+        .terms = arena_string(arena, terms),
+        .unit = arena_string(arena, unit ? unit : ""),
         .is_per_package = sysfs_number(&flag, pmu->directory, "events/%s.per-pkg", name),
         .is_snapshot = sysfs_number(&flag, pmu->directory, "events/%s.snapshot", name),
     };

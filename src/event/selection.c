@@ -67,7 +67,7 @@ static struct error *add_filter(struct event_selection *selection, const char *o
             return error_new("%s: '%s' is not a tracepoint%s", option, event->name,
                              may_be_for_pmu ? " or a hardware trace" : "");
         if (!event->filter)
-            event->filter = arena_format(arena, "%s", filter);
+            event->filter = arena_string(arena, filter);
         else if (is_tracepoint)
             event->filter = arena_format(arena, "(%s) && (%s)", event->filter, filter);
         else

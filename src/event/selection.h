@@ -11,6 +11,8 @@
 #include "event/pmu.h"
 #include "linux/tracefs.h"
 
+enum { MOST_PRECISE = 3 }; /* the highest precise_ip */
+
 struct optional_number {
     bool is_set;
     uint64_t value;

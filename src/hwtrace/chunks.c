@@ -125,7 +125,7 @@ static bool read_more(struct source_reader *reader, size_t most)
         reader->bytes.size += more.size;
     } else {
         reader->id = frames_extract(more, reader->id, reader->unit->trace_id, reader->scratch);
-        reader->bytes = (struct span){(uint8_t *)reader->scratch->data, reader->scratch->size};
+        reader->bytes = buffer_bytes(reader->scratch);
     }
     return true;
 }

@@ -71,10 +71,7 @@ static void start_line(struct buffer *text, size_t offset)
 {
     enum { DIGITS = 8 };
     buffer_text(text, ".  ");
-    size_t start = text->size;
-    buffer_hex(text, offset, DIGITS);
-    for (; text->data[start] == ' '; start++)
-        text->data[start] = '0';
+    buffer_zero_padded_hex(text, offset, DIGITS);
     buffer_text(text, ":  ");
 }
 
@@ -122,7 +119,7 @@ void trace_fragment_dump(const struct trace_input *input, const struct trace_fra
         frames_extract(fragment->bytes, 0, id, &bytes);
         const struct trace_unit *unit = trace_input_find_unit(input, fragment, id);
         if (unit)
-            dump_source(unit, (struct span){(uint8_t *)bytes.data, bytes.size}, text);
+            dump_source(unit, buffer_bytes(&bytes), text);
         else
             buffer_format(text, ".\n. ... %zu bytes from trace ID %#x, which is no processor's\n",
                           bytes.size, id);

@@ -49,8 +49,8 @@ void tracefs_match(const char *root, const char *system_glob, const char *name_g
             sysfs_names(&names, root, "events/%s", *system);
         VECTOR_FOR_EACH (name, &names) {
             if (fnmatch(name_glob, *name, 0) == 0 && has_id(root, *system, *name))
-                vector_push(events, (struct tracefs_event){arena_format(arena, "%s", *system),
-                                                           arena_format(arena, "%s", *name)});
+                vector_push(events, (struct tracefs_event){arena_string(arena, *system),
+                                                           arena_string(arena, *name)});
         }
     }
 }

@@ -67,7 +67,7 @@ static struct error *add_shared_debug_file(struct bundle *bundle, struct object 
 
 static struct error *add_elf_files(struct bundle *bundle, struct object *object)
 {
-    const struct elf_file *binary = object_open_binary(object);
+    const struct elf_file *binary = object_elf(object);
     const struct elf_file *debug = object_open_debug_file(object);
     AUTO_FREE char *path = search_name(object);
     if (binary)

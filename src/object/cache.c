@@ -120,12 +120,12 @@ void build_id_append_line(struct buffer *out, const struct build_id *id, const c
 {
     buffer_padded(out, build_id_format(id).hex, -2 * BUILD_ID_MOST_BYTES);
     buffer_char(out, ' ');
-    buffer_printable(out, name, strlen(name));
+    buffer_printable_text(out, name);
     buffer_char(out, '\n');
 }
 
-struct error *cache_add_bytes(const char *cache, const char *name, const struct build_id *id,
-                              const char *leaf, struct span bytes)
+static struct error *cache_add_bytes(const char *cache, const char *name, const struct build_id *id,
+                                     const char *leaf, struct span bytes)
 {
     if (is_cached(cache, id, leaf))
         return NULL;
@@ -206,9 +206,7 @@ static void add_listed_entry(char *target, cache_entries *entries)
     struct cache_entry entry = {0};
     if (!text_starts_with(target, CACHE_LINK_TO_ROOT) || hex <= name)
         return;
-    for (; entry.id.size < BUILD_ID_MOST_BYTES && strspn(hex, "0123456789abcdef") >= 2; hex += 2)
-        entry.id.bytes[entry.id.size++] = (uint8_t)strtoul((char[]){hex[0], hex[1], 0}, NULL, 16);
-    if (*hex || !entry.id.size)
+    if (!build_id_parse(hex, strlen(hex), &entry.id) || !entry.id.size)
         return;
     *strrchr(name, '/') = '\0';
     entry.name = text_format("%s%s", name[0] == '[' || name[0] == '/' ? "" : "/", name);

@@ -46,9 +46,6 @@ struct build_id file_build_id(const char *path);
 struct error *cache_add_elf(const char *cache, const char *name, const struct build_id *id,
                             const char *leaf, const char *source);
 
-struct error *cache_add_bytes(const char *cache, const char *name, const struct build_id *id,
-                              const char *leaf, struct span bytes);
-
 /* The running kernel's symbols. Fails if the kernel hides its addresses from this user. */
 struct error *cache_add_kallsyms(const char *cache, const struct build_id *kernel_id);
 

@@ -37,7 +37,7 @@ static bool run_demangler(demangler *function, const char *name, struct collecto
 static char *demangle_rust_or_cxx(const char *name)
 {
     /* A symbol table, unlike the dynamic one, has the version after the name. */
-    AUTO_FREE char *bare = text_format("%.*s", (int)strcspn(name, "@"), name);
+    AUTO_FREE char *bare = text_copy_part(name, strcspn(name, "@"));
     struct collector collector = {0};
     if (run_demangler(rust_demangle_callback, bare, &collector) ||
         run_demangler(cplus_demangle_v3_callback, bare, &collector))

@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "linux/procfs.h"
 #include "object/elf_file.h"
 
 enum { PROBE_ADDRESS = 0x10000 };
@@ -17,7 +18,7 @@ static struct build_id read_notes(const char *path)
 {
     CLEANUP(buffer_release) struct buffer notes = {0};
     error_free(file_read(path, &notes));
-    return elf_notes_build_id((struct span){(const uint8_t *)notes.data, notes.size}, false);
+    return elf_notes_build_id(buffer_bytes(&notes), false);
 }
 
 struct build_id host_kernel_build_id(void)
@@ -43,15 +44,16 @@ static struct error *find_vdso(const char *process, uint64_t *start, uint64_t *e
     AUTO_FREE char *path = text_format("/proc/%s/maps", process);
     CLEANUP(buffer_release) struct buffer maps = {0};
     TRY(file_read(path, &maps));
-    const char *text = buffer_string(&maps), *line = strstr(text, " [vdso]\n");
-    if (!line)
-        return error_new("this kernel gives such processes no vdso");
-    while (line > text && line[-1] != '\n')
-        line--;
-    char *dash;
-    *start = strtoull(line, &dash, 16);
-    *end = strtoull(dash + 1, NULL, 16);
-    return NULL;
+    struct procfs_mapping mapping;
+    for (struct span rest = buffer_bytes(&maps), line; text_next_line(&rest, &line);) {
+        if (procfs_parse_mapping(line, &mapping) && mapping.path.size == strlen("[vdso]") &&
+            memcmp(mapping.path.data, "[vdso]", mapping.path.size) == 0) {
+            *start = mapping.start;
+            *end = mapping.end;
+            return NULL;
+        }
+    }
+    return error_new("this kernel gives such processes no vdso");
 }
 
 static struct error *copy_own_vdso(struct buffer *image)

@@ -27,7 +27,7 @@ static bool add_mini_debug_info(struct object *object, const struct elf_file *bi
 
 bool object_add_elf_symbols(struct object *object)
 {
-    const struct elf_file *binary = object_open_binary(object);
+    const struct elf_file *binary = object_elf(object);
     size_t count = add_table(object, binary, SHT_SYMTAB);
     if (!count)
         count = add_table(object, object_open_debug_file(object), SHT_SYMTAB);

@@ -59,7 +59,7 @@ static struct elf_file *search(struct object *object)
     }
 }
 
-const struct elf_file *object_open_binary(struct object *object)
+const struct elf_file *object_elf(struct object *object)
 {
     if (once_begin(&object->binary_once)) {
         object->binary = search(object);
@@ -70,7 +70,7 @@ const struct elf_file *object_open_binary(struct object *object)
 
 const struct elf_file *object_open_debug_file(struct object *object)
 {
-    const struct elf_file *binary = object_open_binary(object);
+    const struct elf_file *binary = object_elf(object);
     if (binary ? binary->has_debug_info : object->kind != OBJECT_FILE || object->is_superseded)
         return binary;
     if (once_begin(&object->debug_once)) {
@@ -91,25 +91,20 @@ static struct object_file describe(const struct elf_file *file)
 
 struct object_file object_binary(struct object *object)
 {
-    return describe(object_open_binary(object));
+    return describe(object_elf(object));
 }
 
 struct object_file object_debug_file(struct object *object)
 {
     const struct elf_file *file = object_open_debug_file(object);
     if (!file || !file->has_dwarf)
-        file = object_open_binary(object);
+        file = object_elf(object);
     return describe(file && file->has_dwarf ? file : NULL);
-}
-
-const struct elf_file *object_elf(struct object *object)
-{
-    return object_open_binary(object);
 }
 
 const struct elf_file *object_symbols_elf(struct object *object)
 {
-    const struct elf_file *file = object_open_binary(object);
+    const struct elf_file *file = object_elf(object);
     if (!file || !elf_file_section_of_type(file, SHT_SYMTAB))
         file = object_open_debug_file(object);
     return file && elf_file_section_of_type(file, SHT_SYMTAB) ? file : NULL;
@@ -117,7 +112,7 @@ const struct elf_file *object_symbols_elf(struct object *object)
 
 const struct elf_file *object_layout(struct object *object)
 {
-    const struct elf_file *binary = object_open_binary(object);
+    const struct elf_file *binary = object_elf(object);
     return binary ? binary : object_open_debug_file(object);
 }
 
@@ -171,7 +166,7 @@ struct span object_code(struct object *object, uint64_t offset)
     if (object->kind == OBJECT_JITDUMP)
         return jitdump_object_code(object, offset);
     struct span code = object_is_in_kernel(object) ? kcore_code(object, offset) : (struct span){0};
-    const struct elf_file *binary = object_open_binary(object);
+    const struct elf_file *binary = object_elf(object);
     uint64_t address;
     if (!code.size && binary && object_offset_to_address(object, offset, &address))
         code = elf_file_bytes_at_address(binary, address);

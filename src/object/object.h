@@ -111,12 +111,6 @@ struct elf_file *object_open_related_file(struct object *object, const struct bu
 const struct jit_line *object_jit_line(struct object *object, uint64_t offset);
 
 /* What a higher layer derives from an object: made once, by the first caller, and freed with it. */
-enum object_slot {
-    OBJECT_SLOT_UNWIND,
-    OBJECT_SLOT_SOURCE,
-    OBJECT_SLOT_CODE,
-    OBJECT_SLOT_DATA,
-    OBJECT_SLOT_COUNT
-};
+enum object_slot { OBJECT_SLOT_UNWIND, OBJECT_SLOT_SOURCE, OBJECT_SLOT_DATA, OBJECT_SLOT_COUNT };
 void *object_attachment(struct object *object, enum object_slot slot,
                         void *(*make)(struct object *object), void (*destroy)(void *attachment));

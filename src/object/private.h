@@ -126,7 +126,6 @@ struct build_id store_listed_build_id(struct object_store *store, const char *pa
 PRINTF_LIKE(2) const char *store_format(struct object_store *store, const char *format, ...);
 
 /* object.c */
-const struct elf_file *object_open_binary(struct object *object);
 const struct elf_file *object_open_debug_file(struct object *object);
 const struct elf_file *object_layout(struct object *object); /* the binary, else the debug file */
 bool object_has_file_offsets(const struct object *object);
@@ -144,9 +143,10 @@ void object_load_symbols(struct object *object);
 /* Adds the symbols of the binary or its debug file. False if neither has a full table. */
 bool object_add_elf_symbols(struct object *object);
 
+#define object_open_binary object_elf
+
 /* search.c. The searches give NULL on failure and leave the reason in the object. */
 bool contents_load(const struct object_store *store, const char *path, struct contents *contents);
-bool contents_load_open(int fd, const char *path, struct contents *contents);
 bool contents_load_cached(const struct object_store *store, const struct build_id *id,
                           const char *leaf, struct contents *contents);
 void contents_release(struct contents *contents);

@@ -10,7 +10,7 @@ enum { MOST_LINES = 10 };
 enum object_problem object_problem(struct object *object)
 {
     object_load_symbols(object);
-    bool is_wrong_file = object->is_superseded && !object_open_binary(object);
+    bool is_wrong_file = object->is_superseded && !object_elf(object);
     return is_wrong_file ? OBJECT_BUILD_ID_DIFFERS : object->problem;
 }
 

@@ -13,7 +13,7 @@
 
 #define DELETED_SUFFIX " (deleted)"
 
-bool contents_load_open(int fd, const char *path, struct contents *contents)
+static bool contents_load_open(int fd, const char *path, struct contents *contents)
 {
     struct stat status;
     CLEANUP(error_freep) struct error *error = NULL;
@@ -26,7 +26,7 @@ bool contents_load_open(int fd, const char *path, struct contents *contents)
         contents->bytes = contents->mapping;
     } else {
         error = file_read_open(fd, path, &contents->storage);
-        contents->bytes = (struct span){(uint8_t *)contents->storage.data, contents->storage.size};
+        contents->bytes = buffer_bytes(&contents->storage);
     }
     if (error)
         contents_release(contents);
@@ -75,14 +75,14 @@ struct error *search_open_elf(const struct object_store *store, const char *path
 
 char *search_name(const struct object *object)
 {
-    int length = (int)strlen(object->path);
+    size_t length = strlen(object->path);
     if (object->kind == OBJECT_VDSO)
-        return text_format("/%.*s.so", length - 2, object->path + 1);
+        return text_format("/%.*s.so", (int)length - 2, object->path + 1);
     if (object->kind == OBJECT_KERNEL && object->path[0] == '[')
         return text_copy("/vmlinux");
     if (text_ends_with(object->path, DELETED_SUFFIX))
-        length -= (int)strlen(DELETED_SUFFIX);
-    return text_format("%.*s", length, object->path);
+        length -= strlen(DELETED_SUFFIX);
+    return text_copy_part(object->path, length);
 }
 
 char *search_symfs_path(const struct object_store *store, const char *path)

@@ -9,7 +9,7 @@
 #include "base/text.h"
 
 enum {
-    COMPRESSION_ZSTD = 2,
+    ELF_COMPRESSION_ZSTD = 2,
     LARGEST_INFLATION = 1032, /* the most that deflate can reach; real sections stay below 20 */
     HUGE_PAGE_SIZE = 2 << 20,
 };
@@ -47,7 +47,7 @@ static void *allocate_for_inflating(size_t size)
 
 static bool inflate_into(void *out, size_t size, uint32_t method, struct span packed)
 {
-    if (method == COMPRESSION_ZSTD)
+    if (method == ELF_COMPRESSION_ZSTD)
         return ZSTD_decompress(out, size, packed.data, packed.size) == size;
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
     bool done = inflater && method == ELFCOMPRESS_ZLIB &&

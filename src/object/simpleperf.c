@@ -1,5 +1,6 @@
 /* Android's simpleperf stores the symbols that its samples hit in the recording itself. */
 #include "base/number.h"
+#include "base/protobuf.h"
 #include "object/host.h"
 #include "object/private.h"
 
@@ -8,7 +9,6 @@ enum file_type { TYPE_KERNEL, TYPE_MODULE, TYPE_ELF, TYPE_DEX };
 /* The field numbers of the newer feature, which is made of protobuf messages. */
 enum { FILE_PATH = 1, FILE_TYPE, FILE_LOWEST_ADDRESS, FILE_SYMBOL, FILE_ELF = 6, FILE_MODULE };
 enum { SYMBOL_ADDRESS = 1, SYMBOL_SIZE, SYMBOL_NAME };
-enum { WIRE_NUMBER = 0, WIRE_BYTES = 2, WIRE_TYPE_BITS = 3 };
 
 struct embedded_file {
     struct span path;
@@ -31,7 +31,7 @@ static bool next_field(struct cursor *message, struct field *field)
     *field = (struct field){tag >> WIRE_TYPE_BITS, cursor_uleb128(message)};
     if (wire_type == WIRE_BYTES)
         field->bytes = cursor_take(message, field->value);
-    return !message->failed && (wire_type == WIRE_BYTES || wire_type == WIRE_NUMBER);
+    return !message->failed && (wire_type == WIRE_BYTES || wire_type == WIRE_VARINT);
 }
 
 static void add_symbol(symbol_entries *entries, uint64_t address, uint64_t size, struct span name)

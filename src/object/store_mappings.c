@@ -13,7 +13,7 @@ enum { MOST_NAMESAKES_COMPARED = 64, KSYMBOL_UNREGISTER = 1 };
 
 static const char *keep(struct object_store *store, const char *text)
 {
-    return arena_text(&store->arena, text, strlen(text));
+    return arena_string(&store->arena, text);
 }
 
 /* "/lib/modules/6.1/snd-hda.ko.xz" is "[snd_hda]". NULL if the path is not a module's. */
@@ -207,7 +207,7 @@ static enum abi_type vdso_abi(const struct object_store *store, const struct mma
         return ABI_64;
     if (store->machine.abi == ABI_32)
         return ABI_32;
-    const struct elf_file *file = program ? object_open_binary(program) : NULL;
+    const struct elf_file *file = program ? object_elf(program) : NULL;
     return file ? file->machine.abi : ABI_32;
 }
 

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "output/event_text.h"
 #include "output/header/features.h"
+#include "perfdata/records.h"
 #include "perfdata/wall_clock.h"
 
 #define RULE "# ========\n"
@@ -105,7 +106,7 @@ static void print_directory_version(struct feature_text *text)
 
 static void print_compression(struct feature_text *text)
 {
-    enum { COMPRESSION_ZSTD = 1 };
+
     cursor_skip(&text->in, sizeof(uint32_t)); /* version */
     uint32_t type = cursor_u32(&text->in), level = cursor_u32(&text->in);
     buffer_format(text->out, "# compressed : %s, level = %d, ratio = %u\n",

@@ -2,14 +2,6 @@
 
 #include "base/number.h"
 
-void zero_padded_hex(struct buffer *out, uint64_t value, unsigned digits)
-{
-    size_t at = out->size;
-    buffer_hex(out, value, (int)digits);
-    while (out->data[at] == ' ')
-        out->data[at++] = '0';
-}
-
 static void dump_row(struct buffer *out, struct span row, size_t row_size)
 {
     static const char digits[] = "0123456789abcdef";
@@ -29,7 +21,7 @@ void hex_dump(struct buffer *out, struct span bytes, const struct hex_dump_form 
 {
     for (size_t at = 0; at < bytes.size; at += form->row_size) {
         buffer_text(out, at ? form->margin : form->first_margin);
-        zero_padded_hex(out, at, 4);
+        buffer_zero_padded_hex(out, at, 4);
         buffer_text(out, form->after_offset);
         dump_row(out, (struct span){bytes.data + at, MIN(form->row_size, bytes.size - at)},
                  form->row_size);

@@ -11,6 +11,3 @@ struct hex_dump_form {
 };
 
 void hex_dump(struct buffer *out, struct span bytes, const struct hex_dump_form *form);
-
-/* "%0*lx" */
-void zero_padded_hex(struct buffer *out, uint64_t value, unsigned digits);

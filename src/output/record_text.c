@@ -10,11 +10,6 @@
 /* A printer leaves the newline to its caller, and fails the cursor if the record is too short. */
 typedef void record_printer(struct buffer *out, const struct record *record, struct cursor *body);
 
-static void put_name(struct buffer *out, const char *name)
-{
-    buffer_printable(out, name, strlen(name));
-}
-
 /* A text in a field of fixed size, which it may fill. */
 static void put_field(struct buffer *out, struct span field, size_t width)
 {
@@ -44,7 +39,7 @@ static void print_mmap(struct buffer *out, const struct record *record, struct c
                       map.protection & PROT_WRITE ? 'w' : '-',
                       map.protection & PROT_EXEC ? 'x' : '-', map.flags & MAP_SHARED ? 's' : 'p');
     }
-    put_name(out, map.path);
+    buffer_printable_text(out, map.path);
 }
 
 static void print_comm(struct buffer *out, const struct record *record, struct cursor *body)
@@ -55,7 +50,7 @@ static void print_comm(struct buffer *out, const struct record *record, struct c
         return;
     }
     buffer_text(out, comm.is_exec ? " exec: " : ": ");
-    put_name(out, comm.comm);
+    buffer_printable_text(out, comm.comm);
     buffer_format(out, ":%d/%d", comm.pid, comm.tid);
 }
 
@@ -113,7 +108,6 @@ static void print_switch(struct buffer *out, const struct record *record, struct
 
 static void print_namespaces(struct buffer *out, const struct record *record, struct cursor *body)
 {
-    static const char *const names[] = {"net", "uts", "ipc", "pid", "user", "mnt", "cgroup"};
     int32_t pid = (int32_t)cursor_u32(body), tid = (int32_t)cursor_u32(body);
     uint64_t count = cursor_u64(body);
     buffer_format(out, " %d/%d - nr_namespaces: %" PRIu64 "\n\t\t[", pid, tid, count);
@@ -123,7 +117,7 @@ static void print_namespaces(struct buffer *out, const struct record *record, st
                       !i      ? ""
                       : i % 4 ? ", "
                               : ", \n\t\t ",
-                      i, i < ARRAY_COUNT(names) ? names[i] : "UNKNOWN", device, inode);
+                      i, i < NAMESPACE_COUNT ? namespace_names[i] : "UNKNOWN", device, inode);
     }
     buffer_char(out, ']');
 }
@@ -138,7 +132,7 @@ static void print_kernel_symbol(struct buffer *out, const struct record *record,
     }
     buffer_format(out, " addr %" PRIx64 " len %u type %u flags 0x%x name ", symbol.address,
                   symbol.length, symbol.type, symbol.flags);
-    put_name(out, symbol.name);
+    buffer_printable_text(out, symbol.name);
 }
 
 static void print_bpf_event(struct buffer *out, const struct record *record, struct cursor *body)
@@ -163,7 +157,7 @@ static void print_bpf_metadata(struct buffer *out, const struct record *record, 
 static void print_cgroup(struct buffer *out, const struct record *record, struct cursor *body)
 {
     buffer_format(out, " cgroup: %" PRIu64 " ", cursor_u64(body));
-    put_name(out, cursor_text(body));
+    buffer_printable_text(out, cursor_text(body));
 }
 
 static void put_poked_bytes(struct buffer *out, const char *label, struct span bytes)

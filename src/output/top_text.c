@@ -2,14 +2,10 @@
 
 #include <inttypes.h>
 
+#include "base/percent.h"
 #include "perfdata/recording.h"
 
 enum { RULE_WIDTH = 79 };
-
-static double share(uint64_t part, uint64_t whole)
-{
-    return whole ? 100 * (double)part / (double)whole : 0;
-}
 
 static void print_events(struct buffer *out, const event_list *events)
 {
@@ -46,8 +42,8 @@ struct error *top_text(struct buffer *out, const struct top_frame *frame, const 
                   "\n   PerfTop:%8.0f irqs/sec  kernel:%4.1f%%  exact: %4.1f%% lost: %" PRIu64
                   "/%" PRIu64 " [",
                   (double)activity->samples / frame->seconds,
-                  share(activity->kernel_samples, activity->samples),
-                  share(activity->exact_samples, activity->samples), frame->lost,
+                  percent_of(activity->kernel_samples, activity->samples),
+                  percent_of(activity->exact_samples, activity->samples), frame->lost,
                   frame->total_lost);
     print_events(out, &frame->report->session->recording->events);
     buffer_format(out, "],  (%s)\n", target);

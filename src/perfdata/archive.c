@@ -142,7 +142,7 @@ static struct error *read_members(struct archive *archive, struct span bytes)
 struct error *archive_open(struct span bytes, const char *path, struct archive **result)
 {
     struct archive *archive = NEW(struct archive);
-    archive->path = arena_text(&archive->arena, path, strlen(path));
+    archive->path = arena_string(&archive->arena, path);
     struct error *error = read_members(archive, bytes);
     if (error)
         archive_free(archive);
@@ -180,7 +180,7 @@ bool archive_find(const struct archive *archive, const char *path, struct span *
     const struct archive_member *member = find_member(archive, name);
     if (!member) {
         /* The cache links to directories, and that is the only kind of link followed. */
-        AUTO_FREE char *parent = text_format("%.*s", (int)(leaf - name), name);
+        AUTO_FREE char *parent = text_copy_part(name, (size_t)(leaf - name));
         const struct archive_member *link = find_member(archive, parent);
         if (!link || !link->link_target)
             return false;

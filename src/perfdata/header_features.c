@@ -27,8 +27,7 @@ static const char *read_printable(struct recording *recording, struct cursor *cu
 void header_name_event(struct recording *recording, struct event *event, const char *name)
 {
     if (event && *name)
-        event->name =
-            text_printable(&recording->arena, arena_text(&recording->arena, name, strlen(name)));
+        event->name = text_printable(&recording->arena, arena_string(&recording->arena, name));
 }
 
 void header_add_build_id(struct recording *recording, struct cursor body, uint16_t misc)
@@ -41,9 +40,8 @@ void header_add_build_id(struct recording *recording, struct cursor body, uint16
     if (misc & MISC_BUILD_ID_SIZE)
         id.size = id.data[BUILD_ID_MOST_BYTES];
     vector_push(&recording->build_ids,
-                (struct recorded_build_id){arena_text(&recording->arena, path, strlen(path)),
-                                           build_id_from(id), misc & PERF_RECORD_MISC_CPUMODE_MASK,
-                                           pid});
+                (struct recorded_build_id){arena_string(&recording->arena, path), build_id_from(id),
+                                           misc & PERF_RECORD_MISC_CPUMODE_MASK, pid});
 }
 
 static void read_build_ids(struct recording *recording, struct cursor cursor)

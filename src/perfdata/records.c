@@ -5,6 +5,9 @@
 #include "base/number.h"
 #include "perfdata/sample_parser.h"
 
+const char *const namespace_names[NAMESPACE_COUNT] = {"net",  "uts", "ipc",   "pid",
+                                                      "user", "mnt", "cgroup"};
+
 struct cursor record_body(const struct record *record)
 {
     struct cursor body = cursor_over(record->bytes, record->swap);

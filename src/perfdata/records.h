@@ -10,6 +10,18 @@
 /* A cursor over what follows the header, without the sample-id trailer. */
 struct cursor record_body(const struct record *record);
 
+enum { COMPRESSION_ZSTD = 1 }; /* the one method of COMPRESSED records */
+
+/* In the order of a NAMESPACES record. */
+enum { NAMESPACE_COUNT = 7 };
+extern const char *const namespace_names[NAMESPACE_COUNT];
+
+/* Unlike "[vdso]" and "//anon". */
+static inline bool mmap_path_is_file(const char *path)
+{
+    return path[0] == '/' && path[1] != '/';
+}
+
 struct mmap_record { /* MMAP and MMAP2 */
     int32_t pid, tid;
     uint64_t start, length, offset;

@@ -38,4 +38,9 @@ struct stat_round_record {
 bool record_parse_stat_round(const struct record *record, struct stat_round_record *round);
 
 /* The first word of EVENT_UPDATE; an event's ID and the new value follow. */
-enum event_update_kind { EVENT_UPDATE_UNIT, EVENT_UPDATE_SCALE, EVENT_UPDATE_CPUS = 3 };
+enum event_update_kind {
+    EVENT_UPDATE_UNIT,
+    EVENT_UPDATE_SCALE,
+    EVENT_UPDATE_NAME,
+    EVENT_UPDATE_CPUS
+};

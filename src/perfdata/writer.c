@@ -1,10 +1,11 @@
 #include "perfdata/header.h"
 #include "perfdata/record_reader.h"
+#include "perfdata/records.h"
 #include "perfdata/writer_state.h"
 #include "sample/attr_size.h"
 
 enum {
-    COMPRESSION_ZSTD = 1,
+
     /* perf unpacks each compressed record into one buffer, whose size the header gives. */
     COMPRESSION_STEP = 256 << 10,
     UNPACKED_BUFFER_SIZE = 2 * COMPRESSION_STEP,

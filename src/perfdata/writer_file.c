@@ -196,7 +196,7 @@ struct error *file_format_finish(struct writer *writer)
     if (writer->totals.bytes == writer->data_offset) {
         CLEANUP(buffer_release) struct buffer filler = {0};
         encode_empty_record(writer_encoder(writer, &filler), RECORD_FINISHED_ROUND);
-        TRY(file_format_append(writer, (struct span){(uint8_t *)filler.data, filler.size}));
+        TRY(file_format_append(writer, buffer_bytes(&filler)));
     }
     if (writer->features[FEATURE_AUXTRACE].is_present) {
         struct encoder encoder = writer_feature(writer, FEATURE_AUXTRACE);

@@ -1,9 +1,10 @@
 /* The format of a pipe, where records stand in for the header. */
 #include "base/file.h"
+#include "perfdata/stat_records.h"
 #include "perfdata/writer_state.h"
 #include "sample/attr_size.h"
 
-enum { WORD = sizeof(uint64_t), PIPE_HEADER_SIZE = 16, EVENT_UPDATE_NAME = 2 };
+enum { WORD = sizeof(uint64_t), PIPE_HEADER_SIZE = 16 };
 
 /*
  * perf 6.1 stops at a later feature. No empty one marks the end, as in perf's own pipes, because
@@ -60,8 +61,7 @@ static void encode_tracing_data(struct encoder encoder, const struct buffer *bod
 /* Older writers leave the type of a build ID's entry zero. */
 static void encode_build_ids(struct encoder encoder, struct written_feature *feature)
 {
-    struct cursor entries =
-        cursor_over((struct span){(uint8_t *)feature->body.data, feature->body.size}, encoder.swap);
+    struct cursor entries = cursor_over(buffer_bytes(&feature->body), encoder.swap);
     while (feature->has_changed && cursor_remaining(&entries)) {
         cursor_skip(&entries, sizeof(uint32_t));
         uint16_t misc = cursor_u16(&entries);
@@ -96,12 +96,12 @@ struct error *pipe_format_start(struct writer *writer, const event_list *events)
     if (writer->features[FEATURE_TRACING_DATA].is_present)
         encode_tracing_data(encoder, &writer->features[FEATURE_TRACING_DATA].body);
     encode_build_ids(encoder, &writer->features[FEATURE_BUILD_ID]);
-    return pipe_format_append(writer, (struct span){(uint8_t *)out.data, out.size});
+    return pipe_format_append(writer, buffer_bytes(&out));
 }
 
 struct error *pipe_format_finish(struct writer *writer)
 {
     CLEANUP(buffer_release) struct buffer out = {0};
     encode_build_ids(writer_encoder(writer, &out), &writer->features[FEATURE_BUILD_ID]);
-    return pipe_format_append(writer, (struct span){(uint8_t *)out.data, out.size});
+    return pipe_format_append(writer, buffer_bytes(&out));
 }

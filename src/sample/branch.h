@@ -14,7 +14,7 @@ struct branch_info {
     bool mispredicted, predicted, in_transaction, aborted, not_taken;
     uint16_t cycles;
     uint8_t type; /* PERF_BR_*, or BRANCH_TYPE_IS_EXTENDED */
-    uint8_t speculation, extended_type, privilege;
+    uint8_t speculation, extended_type;
 };
 
 enum { BRANCH_ENTRY_CYCLES_SHIFT = 4, BRANCH_ENTRY_TYPE_SHIFT = 20, BRANCH_TYPE_IS_EXTENDED = 15 };
@@ -31,7 +31,6 @@ static inline struct branch_info branch_entry_info(const struct branch_entry *en
         .type = flags >> BRANCH_ENTRY_TYPE_SHIFT & 15,
         .speculation = flags >> 24 & 3,
         .extended_type = flags >> 26 & 15,
-        .privilege = flags >> 30 & 7,
         .not_taken = flags >> 33 & 1,
     };
 }

@@ -25,3 +25,6 @@ struct build_id build_id_from(struct span bytes);
 bool build_id_equal(const struct build_id *a, const struct build_id *b);
 
 struct build_id_text build_id_format(const struct build_id *id);
+
+/* False unless the `length` characters are pairs of hexadecimal digits, and not too many. */
+bool build_id_parse(const char *hex, size_t length, struct build_id *id);

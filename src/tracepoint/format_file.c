@@ -39,7 +39,7 @@ static void read_declaration(struct tracepoints *owner, char *text, struct trace
     char *name = text + strlen(text);
     while (name > text && (isalnum((unsigned char)name[-1]) || name[-1] == '_'))
         name--;
-    field->name = arena_text(&owner->arena, name, strlen(name));
+    field->name = arena_string(&owner->arena, name);
     *name = '\0';
 
     field->is_relative = strstr(text, "__rel_loc");
@@ -86,7 +86,7 @@ static void read_fields(struct tracepoint *tracepoint, char *lines)
 
 const struct tracepoint *format_file_parse(struct tracepoints *owner, struct span text)
 {
-    AUTO_FREE char *copy = text_format("%.*s", (int)text.size, (const char *)text.data);
+    AUTO_FREE char *copy = text_copy_part((const char *)text.data, text.size);
     if (!strstr(copy, "\nID:"))
         return NULL;
     struct tracepoint *tracepoint = ARENA_NEW(&owner->arena, struct tracepoint);

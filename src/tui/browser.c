@@ -67,7 +67,7 @@ bool browser_show_error(struct browser *browser, struct error *error)
     if (!error)
         return false;
     CLEANUP(buffer_release) struct buffer text = {0};
-    buffer_printable(&text, error->message, strlen(error->message));
+    buffer_printable_text(&text, error->message);
     pager_open(browser, "Cannot do that", buffer_string(&text));
     error_free(error);
     return true;

@@ -133,10 +133,10 @@ static void wrap_text(text_list *lines, const char *text, size_t width)
         if (length > width) {
             const char *space = memrchr(text, ' ', width + 1);
             length = space && space > text ? (size_t)(space - text) : width;
-            while ((text[length] & 0xc0) == 0x80)
+            while (text_is_continuation(text[length]))
                 length++;
         }
-        vector_push(lines, text_format("%.*s", (int)length, text));
+        vector_push(lines, text_copy_part(text, length));
         text += length + (text[length] == ' ' || text[length] == '\n');
     }
 }
@@ -187,7 +187,7 @@ static void draw_prompt(struct screen *screen, struct buffer *status)
     struct prompt *prompt = (struct prompt *)screen;
     const char *text = buffer_string(&prompt->text);
     while (*text && draw_width(prompt->label) + draw_width(text) + (int)strlen(": ") >= COLS) {
-        for (text++; (*text & 0xc0) == 0x80;)
+        for (text++; text_is_continuation(*text);)
             text++;
     }
     buffer_format(status, "%s: %s█", prompt->label, text);
@@ -204,7 +204,7 @@ static bool edit_prompt(struct screen *screen, int key)
         text->size = 0;
     else if (key >= ' ' && key <= UINT8_MAX)
         buffer_char(text, (char)key);
-    while (key == KEY_BACKSPACE && text->size && (text->data[--text->size] & 0xc0) == 0x80)
+    while (key == KEY_BACKSPACE && text->size && text_is_continuation(text->data[--text->size]))
         continue;
     return true;
 }

@@ -32,7 +32,7 @@ static struct glyph glyph_at(const char *text)
     if (first <= '~')
         return (struct glyph){first < ' ' ? L'?' : first, 1, 1};
     struct glyph glyph = {.size = 1};
-    while ((text[glyph.size] & 0xc0) == 0x80)
+    while (text_is_continuation(text[glyph.size]))
         glyph.size++;
     bool is_whole = mbrtowc(&glyph.character, text, glyph.size, &(mbstate_t){0}) == glyph.size;
     glyph.width = is_whole ? wcwidth(glyph.character) : -1;

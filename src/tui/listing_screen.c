@@ -5,180 +5,12 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "tui/dialogs.h"
-#include "tui/listing_view.h"
+#include "tui/listing_moves.h"
 #include "tui/printout.h"
-
-/* Where a branch was followed from. */
-struct visit {
-    struct code_function function;
-    uint32_t instruction;
-    size_t top;
-};
-
-struct listing_screen {
-    struct screen screen;
-    struct listing_source *source;
-    struct listing_view view;
-    VECTOR(struct visit) history;
-    struct hot_functions menu_functions;
-    char *search;
-};
-
-static struct listing_screen *self_of(struct screen *screen)
-{
-    return (struct listing_screen *)screen;
-}
-
-static bool is_same_function(const struct code_function *a, const struct code_function *b)
-{
-    return a->object == b->object && a->start == b->start;
-}
-
-static void make_listing(struct listing_screen *self, struct code_function function)
-{
-    struct listing_source *source = self->source;
-    if (source->explorer)
-        source->context.counts = explorer_code_counts(source->explorer);
-    listing_freep(&self->view.listing);
-    self->view.listing = listing_new(&source->context, 0, &function);
-    listing_view_format(&self->view, &source->text);
-}
-
-/* The cursor goes to the start of a function that was not shown already. */
-static struct error *show_function(struct listing_screen *self,
-                                   const struct code_function *function)
-{
-    if (self->view.listing && is_same_function(function, &self->view.listing->function))
-        return NULL;
-    TRY(listing_check(function));
-    browser_show_activity(self->screen.browser, "Disassembling…");
-    self->view.rows.count = 0;
-    self->view.list = (struct list){.height = self->view.list.height};
-    make_listing(self, *function);
-    return NULL;
-}
-
-static void go_to_hot_line(struct screen *screen, int key)
-{
-    struct listing_view *view = &self_of(screen)->view;
-    list_jump(&view->list, listing_view_hot_line(view, key == '\t' ? 1 : key == KEY_BTAB ? -1 : 0));
-}
-
-static void go_back(struct screen *screen, int key)
-{
-    struct listing_screen *self = self_of(screen);
-    if (!self->history.count) {
-        screen->is_closed = self->source->explorer;
-        if (!screen->is_closed)
-            browser_say(screen->browser, "There is nothing to go back to; q leaves");
-        return;
-    }
-    struct visit visit = self->history.items[--self->history.count];
-    if (browser_show_error(screen->browser, show_function(self, &visit.function)))
-        return;
-    self->view.list.cursor = listing_view_line_of(&self->view, visit.instruction);
-    self->view.list.top = visit.top;
-}
-
-static void follow(struct screen *screen, int key)
-{
-    struct listing_screen *self = self_of(screen);
-    struct listing_view *view = &self->view;
-    const struct listing_row *row = listing_view_row(view);
-    const struct listing_instruction *instruction = listing_view_instruction(view);
-    struct visit here = {view->listing->function, row->instruction, view->list.top};
-    struct listing_target target = instruction->target;
-    if (row->kind == ROW_OF_SOURCE || instruction->kind == LISTING_PLAIN) {
-        browser_say(screen->browser, "Enter follows a call or a jump, and this line is neither");
-        return;
-    }
-    if (instruction->kind == LISTING_RETURN) {
-        while (self->history.count &&
-               is_same_function(&vector_last(&self->history)->function, &here.function))
-            self->history.count--;
-        go_back(screen, key);
-        return;
-    }
-    if (instruction->flow.targets.count) {
-        const struct branch_target *seen = &instruction->flow.targets.items[row->target];
-        target = (struct listing_target){true, seen->name.address, .index = NO_INDEX};
-        if (!code_function_at(seen->place, &target.function))
-            target.function.object = NULL;
-    }
-    if (target.index == NO_INDEX && !target.function.object) {
-        browser_say(screen->browser, "Where this goes is not known%s",
-                    listing_has_target(instruction) ? "" : "; record with -b to see");
-        return;
-    }
-    if (target.index == NO_INDEX &&
-        browser_show_error(screen->browser, show_function(self, &target.function)))
-        return;
-    vector_push(&self->history, here);
-    list_jump(&view->list,
-              target.index != NO_INDEX
-                  ? listing_view_line_of(view, target.index)
-                  : listing_view_line_at(view, target.has_address ? target.address : 0));
-}
-
-static const struct hot_functions *list_functions(struct listing_screen *self)
-{
-    if (self->source->functions)
-        return self->source->functions;
-    hot_functions_release(&self->menu_functions);
-    self->menu_functions = (struct hot_functions){0};
-    hot_functions_collect(&self->menu_functions, self->source->context.counts, NULL);
-    return &self->menu_functions;
-}
-
-static void choose_function(struct screen *screen, int64_t index)
-{
-    struct listing_screen *self = self_of(screen);
-    const struct hot_functions *functions = self->source->functions ?: &self->menu_functions;
-    if (browser_show_error(screen->browser,
-                           show_function(self, &functions->list.items[index].function)))
-        return;
-    self->history.count = 0;
-    go_to_hot_line(screen, 'H');
-}
-
-/* Passes over those whose code is not to be had. */
-static void step_function(struct screen *screen, int key)
-{
-    struct listing_screen *self = self_of(screen);
-    const struct hot_functions *functions = list_functions(self);
-    int64_t count = (int64_t)functions->list.count, step = key == '>' ? 1 : -1, at = count - 1;
-    while (at >= 0 &&
-           !is_same_function(&functions->list.items[at].function, &self->view.listing->function))
-        at--;
-    for (at += step; at >= 0 && at < count; at += step) {
-        CLEANUP(error_freep)
-        struct error *error = listing_check(&functions->list.items[at].function);
-        if (!error) {
-            choose_function(screen, at);
-            return;
-        }
-    }
-    browser_say(screen->browser, "There is no %s function to list", step > 0 ? "colder" : "hotter");
-}
-
-static void open_function_menu(struct screen *screen, int key)
-{
-    struct listing_screen *self = self_of(screen);
-    const struct hot_functions *functions = list_functions(self);
-    struct menu *menu = menu_open(screen, "Functions", choose_function);
-    CLEANUP(arena_release) struct arena names = {0};
-    VECTOR_FOR_EACH (hot, &functions->list) {
-        menu_add(menu, hot - functions->list.items, "%6.2f%%  %s  [%s]", hot->share,
-                 code_function_name(&hot->function, &names),
-                 object_short_name(hot->function.object));
-        if (is_same_function(&hot->function, &self->view.listing->function))
-            menu_select_last(menu);
-    }
-}
 
 static void search_again(struct screen *screen, int key)
 {
-    struct listing_screen *self = self_of(screen);
+    struct listing_screen *self = listing_screen_of(screen);
     size_t line =
         self->search ? listing_view_search(&self->view, self->search, key == 'N') : SIZE_MAX;
     if (line != SIZE_MAX)
@@ -191,7 +23,7 @@ static void search_again(struct screen *screen, int key)
 
 static void search(struct screen *screen, const char *text)
 {
-    struct listing_screen *self = self_of(screen);
+    struct listing_screen *self = listing_screen_of(screen);
     if (*text) {
         free(self->search);
         self->search = text_copy(text);
@@ -206,7 +38,7 @@ static void ask_search(struct screen *screen, int key)
 
 static void toggle(struct screen *screen, int key)
 {
-    struct listing_screen *self = self_of(screen);
+    struct listing_screen *self = listing_screen_of(screen);
     struct listing_text_options *text = &self->source->text;
     self->view.hides_arrows ^= key == 'j';
     text->shows_source ^= key == 's';
@@ -226,7 +58,7 @@ static void toggle(struct screen *screen, int key)
 
 static void print(struct screen *screen, int key)
 {
-    struct listing_screen *self = self_of(screen);
+    struct listing_screen *self = listing_screen_of(screen);
     struct listing_text_options options = self->source->text;
     options.uses_color = false;
     CLEANUP(buffer_release) struct buffer text = {0};
@@ -257,7 +89,7 @@ static void draw_title(const struct listing_screen *self)
 
 static void draw(struct screen *screen, struct buffer *status)
 {
-    struct listing_screen *self = self_of(screen);
+    struct listing_screen *self = listing_screen_of(screen);
     draw_title(self);
     listing_view_draw(&self->view, &screen->browser->terminal, 1);
     const struct listing_instruction *instruction = listing_view_instruction(&self->view);
@@ -271,17 +103,18 @@ static void draw(struct screen *screen, struct buffer *status)
 
 static bool take_key(struct screen *screen, int key)
 {
-    return list_move(&self_of(screen)->view.list, key);
+    return list_move(&listing_screen_of(screen)->view.list, key);
 }
 
 static void reload(struct screen *screen)
 {
-    make_listing(self_of(screen), self_of(screen)->view.listing->function);
+    listing_screen_load(listing_screen_of(screen),
+                        listing_screen_of(screen)->view.listing->function);
 }
 
 static void release(struct screen *screen)
 {
-    struct listing_screen *self = self_of(screen);
+    struct listing_screen *self = listing_screen_of(screen);
     listing_view_release(&self->view);
     hot_functions_release(&self->menu_functions);
     vector_release(&self->history);
@@ -289,15 +122,15 @@ static void release(struct screen *screen)
 }
 
 static const struct binding bindings[] = {
-    {{'\n'}, "Enter", "Follow a call or jump; on a return, go back to the caller", follow},
-    {{KEY_ESCAPE, KEY_BACKSPACE}, "Esc", "Go back", go_back},
-    {{'H'}, "H", "Go to the hottest instruction", go_to_hot_line},
+    {{'\n'}, "Enter", "Follow a call or jump; on a return, go back to the caller", listing_follow},
+    {{KEY_ESCAPE, KEY_BACKSPACE}, "Esc", "Go back", listing_go_back},
+    {{'H'}, "H", "Go to the hottest instruction", listing_go_to_hot_line},
     {{'\t', KEY_BTAB},
      "Tab Shift-Tab",
      "Go to the next hottest, or the one before",
-     go_to_hot_line},
-    {{'<', '>'}, "< >", "List the next hotter or colder function", step_function},
-    {{'m'}, "m", "Choose a function", open_function_menu},
+     listing_go_to_hot_line},
+    {{'<', '>'}, "< >", "List the next hotter or colder function", listing_step_function},
+    {{'m'}, "m", "Choose a function", listing_open_function_menu},
     {{'/'}, "/", "Search", ask_search},
     {{'n', 'N'}, "n N", "Search again, forwards or backwards", search_again},
     {{'s'}, "s", "Show or hide the source", toggle},
@@ -327,8 +160,8 @@ struct error *listing_screen_open(struct browser *browser, struct listing_source
     self->source = source;
     source->text.uses_color = true;
     browser_show_activity(browser, "Disassembling…");
-    make_listing(self, *function);
-    go_to_hot_line(&self->screen, 'H');
+    listing_screen_load(self, *function);
+    listing_go_to_hot_line(&self->screen, 'H');
     return NULL;
 }
 
@@ -354,7 +187,7 @@ void listing_screen_open_site(struct browser *browser, struct listing_source *so
     if (browser_show_error(browser, listing_screen_open(browser, source, &function)))
         return;
     /* A function that was only ever a caller has no hot line, but it has a call. */
-    struct listing_view *view = &self_of(*vector_last(&browser->screens))->view;
+    struct listing_view *view = &listing_screen_of(*vector_last(&browser->screens))->view;
     if (!has_samples(view->listing))
         list_jump(&view->list, listing_view_line_at(view, place_address(place)));
 }

@@ -21,7 +21,7 @@ static void arrange(struct screen *screen, struct report_options options)
 
 static const char *keep_text(struct screen *screen, const char *text)
 {
-    return *text ? arena_text(&table_screen_of(screen)->explorer->texts, text, strlen(text)) : NULL;
+    return *text ? arena_string(&table_screen_of(screen)->explorer->texts, text) : NULL;
 }
 
 static void zoom_in(struct screen *screen, struct zoom zoom)
@@ -118,7 +118,7 @@ void table_screen_ask_filter(struct screen *screen, int key)
 
 static void set_limit(struct screen *screen, const char *text)
 {
-    AUTO_FREE char *number = text_format("%.*s", (int)strcspn(text, "%"), text);
+    AUTO_FREE char *number = text_copy_part(text, strcspn(text, "%"));
     double limit = 0;
     if (*text && (!number_parse_real(number, &limit) || limit < 0 || limit > 100)) {
         browser_say(screen->browser, "'%s' is not a percentage from 0 to 100", text);

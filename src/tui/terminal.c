@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <langinfo.h>
 #include <locale.h>
 #include <poll.h>
 #include <signal.h>
@@ -12,6 +11,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "view/color.h"
 
 enum { ESCAPE_WAIT_MS = 25, KEY_DELETE = 0x7f, MANY_COLORS = 256 };
 
@@ -146,7 +146,6 @@ struct error *terminal_open(struct terminal *terminal)
     if (!terminal->keyboard)
         return error_system(errno, "cannot read keys from /dev/tty; add --stdio");
     setlocale(LC_CTYPE, "");
-    terminal->has_utf8 = text_equal(nl_langinfo(CODESET), "UTF-8");
     tcgetattr(STDOUT_FILENO, &saved.modes);
     hold_messages();
     saved.is_taken = true;
@@ -164,8 +163,7 @@ struct error *terminal_open(struct terminal *terminal)
     curs_set(0);
     if (!getenv("ESCDELAY"))
         set_escdelay(ESCAPE_WAIT_MS);
-    const char *no_color = getenv("NO_COLOR");
-    terminal->has_color = has_colors() && !(no_color && *no_color);
+    terminal->has_color = has_colors() && color_is_allowed();
     if (terminal->has_color)
         define_colors();
     return NULL;

@@ -33,7 +33,7 @@ enum color_pair {
 struct terminal {
     SCREEN *screen; /* NULL while closed */
     FILE *keyboard;
-    bool has_color, has_utf8;
+    bool has_color;
 };
 
 /* Fails, saying why, unless standard output is a terminal that the browser can use. */

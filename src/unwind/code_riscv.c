@@ -2,9 +2,6 @@
 #include "base/number.h"
 #include "unwind/code_state.h"
 
-/* Immediates are scattered: `width` bits at `low` belong at `to`. */
-#define MOVED(value, low, width, to) (bits_extract(value, low, width) << (to))
-
 enum { SP = 2 };
 
 static void add(struct code_state *state, unsigned target, unsigned source, int64_t amount)
@@ -36,8 +33,8 @@ void riscv_compressed_apply(struct code_state *state, uint16_t halfword)
     switch (halfword & 0xe003) {
     case 0x0000: /* C.ADDI4SPN */
         add(state, 8 + source % 8, SP,
-            (int64_t)(MOVED(halfword, 11, 2, 4) | MOVED(halfword, 7, 4, 6) |
-                      MOVED(halfword, 6, 1, 2) | MOVED(halfword, 5, 1, 3)));
+            (int64_t)(bits_move(halfword, 11, 2, 4) | bits_move(halfword, 7, 4, 6) |
+                      bits_move(halfword, 6, 1, 2) | bits_move(halfword, 5, 1, 3)));
         break;
     case 0x0001: /* C.ADDI */
         add(state, target, target, bits_sign_extend(bit_12 << 5 | source, 6));
@@ -45,18 +42,20 @@ void riscv_compressed_apply(struct code_state *state, uint16_t halfword)
     case 0x6001: /* C.ADDI16SP, if it is not C.LUI */
         if (target == SP)
             add(state, SP, SP,
-                bits_sign_extend(bit_12 << 9 | MOVED(halfword, 6, 1, 4) | MOVED(halfword, 5, 1, 6) |
-                                     MOVED(halfword, 3, 2, 7) | MOVED(halfword, 2, 1, 5),
+                bits_sign_extend(bit_12 << 9 | bits_move(halfword, 6, 1, 4) |
+                                     bits_move(halfword, 5, 1, 6) | bits_move(halfword, 3, 2, 7) |
+                                     bits_move(halfword, 2, 1, 5),
                                  10));
         break;
     case 0x6002: /* C.LDSP */
         code_state_transfer(
             state, true, target,
-            (int64_t)(bit_12 << 5 | MOVED(halfword, 5, 2, 3) | MOVED(halfword, 2, 3, 6)));
+            (int64_t)(bit_12 << 5 | bits_move(halfword, 5, 2, 3) | bits_move(halfword, 2, 3, 6)));
         break;
     case 0xe002: /* C.SDSP */
-        code_state_transfer(state, false, source,
-                            (int64_t)(MOVED(halfword, 10, 3, 3) | MOVED(halfword, 7, 3, 6)));
+        code_state_transfer(
+            state, false, source,
+            (int64_t)(bits_move(halfword, 10, 3, 3) | bits_move(halfword, 7, 3, 6)));
         break;
     case 0x8002: /* C.MV or C.ADD; without a source, a jump */
         if (source)

@@ -1,13 +1,9 @@
 #include "unwind/signal_frame.h"
 
-#define CODE(text) \
-    { \
-        (const uint8_t *)(text), sizeof(text) - 1 \
-    }
-#define SLOTS(array) \
-    { \
-        array, sizeof(array) \
-    }
+/* clang-format off */
+#define CODE(text) {(const uint8_t *)(text), sizeof(text) - 1}
+#define SLOTS(array) {array, sizeof(array)}
+/* clang-format on */
 
 enum { OTHER = REGISTER_NONE };
 

@@ -89,7 +89,7 @@ static bool find_stub_rule(const struct spot *spot, const struct register_layout
 static bool find_code_rule(const struct spot *spot, const struct register_layout *layout,
                            struct rule *rule)
 {
-    const struct elf_file *file = object_binary(spot->object).elf;
+    const struct elf_file *file = object_elf(spot->object);
     const GElf_Phdr *segment = elf_file_segment_at_offset(file, spot->inside);
     if (!segment)
         return false;
@@ -138,7 +138,7 @@ static bool is_in_root(const struct spot *spot)
         if (text_starts_with(name, names[i]) && strchr(".@", name[length])) /* or its end */
             return true;
     }
-    const struct elf_file *file = object_binary(spot->object).elf;
+    const struct elf_file *file = object_elf(spot->object);
     uint64_t address;
     return !symbol && file && file->header.e_entry &&
            object_offset_to_address(spot->object, spot->inside, &address) &&
@@ -178,7 +178,7 @@ bool site_key_may_be_code(struct site_key key)
         if (text_equal(object_name(key.object), kernel_pages[i]))
             return true;
     }
-    const struct elf_file *file = object_binary(key.object).elf;
+    const struct elf_file *file = object_elf(key.object);
     const GElf_Phdr *segment =
         file ? elf_file_segment_at_offset(file, key.offset - key.is_return_address) : NULL;
     return file ? segment && segment->p_flags & PF_X : object_kind(key.object) != OBJECT_SPECIAL;
@@ -186,7 +186,7 @@ bool site_key_may_be_code(struct site_key key)
 
 struct site *site_new(struct site_key key, struct arena *arena)
 {
-    const struct elf_file *file = object_binary(key.object).elf;
+    const struct elf_file *file = object_elf(key.object);
     const struct register_layout *layout = file ? register_layout_of(file->machine) : NULL;
     struct spot spot = layout ? spot_of(key) : (struct spot){0};
     struct rule rule;

@@ -12,7 +12,7 @@ struct tables {
 static void *make_tables(struct object *object)
 {
     struct tables *tables = NEW(struct tables);
-    tables->eh_frame = frame_table_of_eh_frame(object_binary(object).elf);
+    tables->eh_frame = frame_table_of_eh_frame(object_elf(object));
     return tables;
 }
 
@@ -35,7 +35,7 @@ static const struct frame_table *find_entry(struct object *object, uint64_t offs
     if (frame_table_find(&tables->eh_frame, *address, entry))
         return &tables->eh_frame;
     if (once_begin(&tables->debug_once)) {
-        tables->debug_frame = frame_table_of_debug_frame(object_binary(object).elf);
+        tables->debug_frame = frame_table_of_debug_frame(object_elf(object));
         if (!tables->debug_frame.entries.section)
             tables->debug_frame = frame_table_of_debug_frame(object_debug_file(object).elf);
         once_end(&tables->debug_once);
@@ -61,7 +61,7 @@ bool object_has_frame_entry(struct object *object, uint64_t offset)
 static bool find_exidx_entry(struct object *object, uint64_t offset, uint64_t *address,
                              struct exidx_entry *entry)
 {
-    const struct elf_file *file = object_binary(object).elf;
+    const struct elf_file *file = object_elf(object);
     return file && object_offset_to_address(object, offset, address) &&
            exidx_find(file, *address, entry);
 }
@@ -71,7 +71,7 @@ bool object_exidx_rule(struct object *object, uint64_t offset, struct rule *rule
     uint64_t address;
     struct exidx_entry entry;
     return find_exidx_entry(object, offset, &address, &entry) &&
-           exidx_rule(object_binary(object).elf, &entry, rule);
+           exidx_rule(object_elf(object), &entry, rule);
 }
 
 bool object_find_function_bounds(struct object *object, uint64_t offset, uint64_t *start,
@@ -91,7 +91,7 @@ bool object_find_function_bounds(struct object *object, uint64_t offset, uint64_
 
 bool object_is_stub(struct object *object, uint64_t offset)
 {
-    const struct elf_file *file = object_binary(object).elf;
+    const struct elf_file *file = object_elf(object);
     for (size_t i = 0; file && i < file->sections.count; i++) {
         const struct elf_section *section = &file->sections.items[i];
         if (offset - section->header.sh_offset < section->bytes.size)

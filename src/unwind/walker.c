@@ -1,8 +1,7 @@
 #include "unwind/walker.h"
 
+#include "base/number.h"
 #include "unwind/frame_state.h"
-
-#define BIT(slot) (UINT64_C(1) << (slot))
 
 /* A signal frame that seems larger than this lies on an alternate stack. */
 enum { LARGEST_SIGNAL_FRAME = 1 << 17 };

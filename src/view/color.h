@@ -1,6 +1,8 @@
 /* The colours of text on a terminal. The browser reads these codes too. */
 #pragma once
 
+#include <stdlib.h>
+
 #include "base/percent.h"
 
 #define COLOR_HOT "\033[31m"
@@ -12,6 +14,13 @@
 /* As in perf. */
 #define HOT_PERCENT 5.0
 #define WARM_PERCENT 0.5
+
+/* By convention, an empty NO_COLOR counts as unset. */
+static inline bool color_is_allowed(void)
+{
+    const char *no_color = getenv("NO_COLOR");
+    return !no_color || !*no_color;
+}
 
 /* NULL for a share that is too small to colour. */
 static inline const char *color_of_percent(double percent)

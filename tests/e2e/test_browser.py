@@ -123,6 +123,14 @@ def test_colours_can_be_turned_off(terminal, setting):
     assert bool(has_color) == (setting == "NO_COLOR=")
 
 
+@pytest.mark.parametrize("setting", ["NO_COLOR=", "NO_COLOR=1"])
+def test_text_on_a_terminal_follows_the_same_rule_for_colours(terminal, setting):
+    terminal.start("report --stdio --stdio-color=auto -g none", before=setting)
+    terminal.shows("restored, status 0")
+    has_color = re.search(r"\x1b\[3[1-7]m", terminal.tmux("capture-pane", "-p", "-e"))
+    assert bool(has_color) == (setting == "NO_COLOR=")
+
+
 @pytest.mark.parametrize("before, more", [("", "--stdio"), ("", "| cat"), ("TERM=dumb", "--tui")])
 def test_text_is_kept(terminal, before, more):
     terminal.start(f"report -g none {more}", before)

@@ -54,20 +54,17 @@ static char *module_path(const char *directory, const text_list *files, const ch
 
 static void describe_modules(const struct existing *existing)
 {
-    AUTO_FREE char *modules = sysfs_text(existing->kernel->procfs, "modules");
+    AUTO_VECTOR kernel_module_list modules = {0};
+    kernel_list_modules(existing->kernel, &modules);
     struct utsname names;
-    if (!modules || !*modules || uname(&names) != 0)
+    if (!modules.count || uname(&names) != 0)
         return;
     AUTO_FREE char *directory = text_format("/lib/modules/%s", names.release);
-    CLEANUP(text_list_release) text_list lines = {0}, files = {0};
-    text_split(&lines, modules, "\n");
+    CLEANUP(text_list_release) text_list files = {0};
     list_module_files(directory, &files);
-    VECTOR_FOR_EACH (line, &lines) {
-        struct kernel_module module;
-        if (!kernel_parse_module(*line, &module))
-            continue;
-        AUTO_FREE char *path = module_path(directory, &files, module.name);
-        describe_code(existing, path, module.range, 0, host_module_build_id(module.name));
+    VECTOR_FOR_EACH (module, &modules) {
+        AUTO_FREE char *path = module_path(directory, &files, module->name);
+        describe_code(existing, path, module->range, 0, host_module_build_id(module->name));
     }
 }
 

@@ -8,17 +8,14 @@
 #include "linux/procfs.h"
 #include "object/cache.h"
 
-/* In the order of a NAMESPACES record. */
-static const char *const namespace_names[] = {"net", "uts", "ipc", "pid", "user", "mnt", "cgroup"};
-
 static void describe_namespaces(const struct existing *existing, int32_t pid, int32_t tid)
 {
     struct encoder encoder = existing->encoder;
     size_t start = encode_record_begin(encoder, PERF_RECORD_NAMESPACES, 0);
     encode_u32(encoder, (uint32_t)pid);
     encode_u32(encoder, (uint32_t)tid);
-    encode_u64(encoder, ARRAY_COUNT(namespace_names));
-    for (size_t i = 0; i < ARRAY_COUNT(namespace_names); i++) {
+    encode_u64(encoder, NAMESPACE_COUNT);
+    for (size_t i = 0; i < NAMESPACE_COUNT; i++) {
         AUTO_FREE char *path =
             text_format("%s/%d/ns/%s", existing->kernel->procfs, tid, namespace_names[i]);
         struct stat status;
@@ -50,7 +47,7 @@ static void identify_file(const struct existing *existing, struct mmap_record *m
 static void describe_mapping(const struct existing *existing, int32_t pid,
                              const struct procfs_mapping *mapping)
 {
-    AUTO_FREE char *path = text_format("%.*s", (int)mapping->path.size, mapping->path.data);
+    AUTO_FREE char *path = text_copy_part((const char *)mapping->path.data, mapping->path.size);
     struct mmap_record mmap = {
         .pid = pid,
         .tid = pid,
@@ -80,7 +77,7 @@ static void describe_mappings(const struct existing *existing, int32_t pid, int3
     error_free(file_read(path, &maps));
     uint32_t wanted = PROT_EXEC | (existing->tracker->mmap_data ? PROT_READ : 0);
     struct procfs_mapping mapping;
-    for (struct span rest = {(uint8_t *)maps.data, maps.size}, line; text_next_line(&rest, &line);)
+    for (struct span rest = buffer_bytes(&maps), line; text_next_line(&rest, &line);)
         if (procfs_parse_mapping(line, &mapping) && (mapping.protection & wanted))
             describe_mapping(existing, pid, &mapping);
 }

@@ -63,13 +63,10 @@ static struct error *choose_segments(const struct kernel *kernel, int fd, elf_he
     if (!kernel_find_text(kernel, &text))
         return error_new("--kcore: the kernel hides its addresses; see kernel.kptr_restrict");
     keep_range(&all, text, kept);
-    AUTO_FREE char *modules = sysfs_text(kernel->procfs, "modules");
-    CLEANUP(text_list_release) text_list lines = {0};
-    text_split(&lines, modules ?: "", "\n");
-    struct kernel_module module;
-    VECTOR_FOR_EACH (line, &lines)
-        if (kernel_parse_module(*line, &module))
-            keep_range(&all, module.range, kept);
+    AUTO_VECTOR kernel_module_list modules = {0};
+    kernel_list_modules(kernel, &modules);
+    VECTOR_FOR_EACH (module, &modules)
+        keep_range(&all, module->range, kept);
     return NULL;
 }
 

@@ -68,7 +68,8 @@ const char *kernel_find_text(const struct kernel *kernel, struct kernel_range *r
     return has_text ? "_text" : "_stext";
 }
 
-bool kernel_parse_module(const char *line, struct kernel_module *module)
+/* False if the line is malformed or its address is hidden. */
+static bool parse_module(const char *line, struct kernel_module *module)
 {
     uint64_t size;
     *module = (struct kernel_module){0};
@@ -77,4 +78,15 @@ bool kernel_parse_module(const char *line, struct kernel_module *module)
         return false;
     module->range.end = module->range.start + size;
     return module->range.start;
+}
+
+void kernel_list_modules(const struct kernel *kernel, kernel_module_list *modules)
+{
+    AUTO_FREE char *text = sysfs_text(kernel->procfs, "modules");
+    CLEANUP(text_list_release) text_list lines = {0};
+    text_split(&lines, text ?: "", "\n");
+    struct kernel_module module;
+    VECTOR_FOR_EACH (line, &lines)
+        if (parse_module(*line, &module))
+            vector_push(modules, module);
 }

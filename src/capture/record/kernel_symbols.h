@@ -1,6 +1,7 @@
 /* Looking up a few addresses in the running kernel, which formats /proc/kallsyms only slowly. */
 #pragma once
 
+#include "base/vector.h"
 #include "linux/kernel_interface.h"
 
 struct kernel_range {
@@ -18,5 +19,7 @@ struct kernel_module {
     struct kernel_range range;
 };
 
-/* Parses a line of /proc/modules. False if it is malformed or its address is hidden. */
-bool kernel_parse_module(const char *line, struct kernel_module *module);
+typedef VECTOR(struct kernel_module) kernel_module_list;
+
+/* Appends the loaded modules whose addresses are not hidden. */
+void kernel_list_modules(const struct kernel *kernel, kernel_module_list *modules);

@@ -48,7 +48,7 @@ static struct error *parse_size(const char *text, size_t *size)
 struct error *ring_sizes_parse(const char *text, struct ring_sizes *sizes)
 {
     size_t length = strcspn(text, ",");
-    AUTO_FREE char *first = text_format("%.*s", (int)length, text);
+    AUTO_FREE char *first = text_copy_part(text, length);
     TRY(parse_size(first, &sizes->records));
     return text[length] ? parse_size(text + length + 1, &sizes->aux) : NULL;
 }

@@ -127,7 +127,7 @@ static void note_mapping(struct used_files *files, const struct record *record)
         return;
     hold_temporary_directory(files, mmap.pid, view != files->own_view);
     /* Holding every file would keep the host's file systems from being unmounted. */
-    if (mmap.path[0] == '/' && mmap.path[1] != '/' &&
+    if (mmap_path_is_file(mmap.path) &&
         (view != files->own_view || text_ends_with(mmap.path, " (deleted)")))
         hold_file(files, &files->files.items[index], &mmap);
 }

@@ -6,6 +6,7 @@
 #include "object/cache.h"
 #include "object/elf_file.h"
 #include "object/host.h"
+#include "object/jitdump.h"
 #include "perfdata/record_encoding.h"
 
 struct saver {
@@ -111,13 +112,12 @@ static void save_binary(struct saver *saver, const struct used_file *file)
 
 static void save_file(struct saver *saver, const struct used_file *file)
 {
-    bool is_jitdump =
-        text_starts_with(text_base_name(file->path), "jit-") && text_ends_with(file->path, ".dump");
+    bool is_jitdump = jitdump_is_path(file->path);
     if (text_equal(file->path, "[vdso]"))
         save_vdsos(saver, file);
     else if (is_jitdump && file->fd >= 0)
         save_jit_data(saver, file->path, file->fd);
-    else if (!is_jitdump && file->path[0] == '/' && file->path[1] != '/')
+    else if (!is_jitdump && mmap_path_is_file(file->path))
         save_binary(saver, file);
 }
 

@@ -25,7 +25,7 @@ static const struct option_spec options[] = {
              "fetch the added files' debug files from these servers (DEBUGINFOD_URLS)",
              .default_value = "", .value_is_attached = true),
     OPT_IGNORED('f', "force", NULL, "accepted; perch reads a file whoever owns it"),
-    {OPTION_GROUP, .group = verbosity_options},
+    OPT_INCLUDE(verbosity_options),
     {0},
 };
 

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "capture/record/kernel_symbols.h"
 #include "cli/common_options.h"
-#include "linux/sysfs.h"
 #include "object/cache.h"
 #include "object/host.h"
 #include "pipeline/hit_objects.h"
@@ -49,15 +48,11 @@ static void list_kernel_maps(struct buffer *out)
     struct kernel_range text = {0};
     kernel_find_text(&kernel, &text);
     describe_range(out, host_kernel_build_id(), text, KERNEL_NAME);
-    AUTO_FREE char *modules = sysfs_text(kernel.procfs, "modules");
-    CLEANUP(text_list_release) text_list lines = {0};
-    text_split(&lines, modules ? modules : "", "\n");
-    VECTOR_FOR_EACH (line, &lines) {
-        struct kernel_module module;
-        if (!kernel_parse_module(*line, &module))
-            continue;
-        AUTO_FREE char *name = text_format("[%s]", module.name);
-        describe_range(out, host_module_build_id(module.name), module.range, name);
+    AUTO_VECTOR kernel_module_list modules = {0};
+    kernel_list_modules(&kernel, &modules);
+    VECTOR_FOR_EACH (module, &modules) {
+        AUTO_FREE char *name = text_format("[%s]", module->name);
+        describe_range(out, host_module_build_id(module->name), module->range, name);
     }
 }
 

@@ -8,7 +8,7 @@
 #include "output/report/text.h"
 #include "output/standard_output.h"
 
-enum { TOP_FUNCTIONS = 15, SHELL_SIGNAL_STATUS = 128 };
+enum { TOP_FUNCTIONS = 15 };
 
 /* Each sample copies a stack, so this is lower than record's. */
 #define DEFAULT_FREQUENCY "999"
@@ -32,8 +32,7 @@ static struct error *settle(struct record_values *record, struct operands operan
     const struct recorder_output *output = &recorder->output;
     struct sampling_options *sampling = &recorder->sampling;
     const struct target_options *target = &recorder->target;
-    if (!operands.count && !target->pids && !target->tids && !target->user && !target->cpus &&
-        !target->all_cpus)
+    if (!operands.count && !target_names_threads(target) && !target_names_cpus(target))
         return error_new("name a command, as in `perch profile -- ./my-program`, or give -p or -a");
     if (text_equal(output->path, "-") || switching_is_set(&output->switching) ||
         output->has_stamped_name)
@@ -76,7 +75,7 @@ static struct error *run(struct invocation *invocation)
     TRY(record_run(invocation, &values->record, &stop_signal));
     /* Ctrl-C is the usual way to end a profile. After a crash, too, the page is worth having. */
     if (stop_signal && stop_signal != SIGINT)
-        invocation->exit_status = SHELL_SIGNAL_STATUS + stop_signal;
+        invocation->exit_status = STATUS_SIGNALLED + stop_signal;
 
     struct session_options reading = {.input = values->record.recorder.output.path};
     TRY(print_top_functions(invocation, &reading));

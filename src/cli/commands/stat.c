@@ -70,23 +70,18 @@ static struct error *by_cache(void *target, const char *level)
     return aggregate(values, STAT_BY_CACHE);
 }
 
-#define OPT_AGGREGATION(letter, name, function, text) \
-    { \
-        OPTION_CALLBACK, letter, name, .help = (text), .callback = (function) \
-    }
-
 #define OPTIONS_OF struct stat_values
 static const struct option_spec display_options[] = {
-    OPT_AGGREGATION('A', "no-aggr", by_cpu, "a line for each CPU and each PMU"),
-    OPT_AGGREGATION(0, "no-merge", by_cpu, "the same as -A"),
-    OPT_AGGREGATION(0, "per-thread", by_thread, "a line for each thread of -p, -t or -a"),
-    OPT_AGGREGATION(0, "per-core", by_core, "a line for each core"),
-    OPT_AGGREGATION(0, "per-cluster", by_cluster, "a line for each cluster of cores"),
-    {OPTION_CALLBACK, 0, "per-cache", 0, "LEVEL", "a line for each cache, such as L2 (the last)",
-     .default_value = "", .value_is_attached = true, .callback = by_cache},
-    OPT_AGGREGATION(0, "per-die", by_die, "a line for each die"),
-    OPT_AGGREGATION(0, "per-socket", by_socket, "a line for each socket"),
-    OPT_AGGREGATION(0, "per-node", by_node, "a line for each memory node"),
+    OPT_ACTION('A', "no-aggr", NULL, by_cpu, "a line for each CPU and each PMU"),
+    OPT_ACTION(0, "no-merge", NULL, by_cpu, "the same as -A"),
+    OPT_ACTION(0, "per-thread", NULL, by_thread, "a line for each thread of -p, -t or -a"),
+    OPT_ACTION(0, "per-core", NULL, by_core, "a line for each core"),
+    OPT_ACTION(0, "per-cluster", NULL, by_cluster, "a line for each cluster of cores"),
+    OPT_ACTION(0, "per-cache", "LEVEL", by_cache, "a line for each cache, such as L2 (the last)",
+               .default_value = "", .value_is_attached = true),
+    OPT_ACTION(0, "per-die", NULL, by_die, "a line for each die"),
+    OPT_ACTION(0, "per-socket", NULL, by_socket, "a line for each socket"),
+    OPT_ACTION(0, "per-node", NULL, by_node, "a line for each memory node"),
     OPT_FLAG(0, "hybrid-merge", merges_core_types, "sum an event over the core types"),
     OPT_FLAG(0, "scale", config.scales, "estimate multiplexed counts; --no-scale shows them raw"),
     OPT_CALLBACK('M', "metrics", ratios, "LIST", add_ratios,
@@ -103,7 +98,7 @@ static const struct option_spec display_options[] = {
     OPT_TEXT('o', "output", output, "FILE", "print here, not on standard error"),
     OPT_FLAG(0, "append", appends, "add to that file"),
     OPT_UNSIGNED(0, "log-fd", log_fd, "N", "print on this descriptor"),
-    {OPTION_GROUP, .group = verbosity_options},
+    OPT_INCLUDE(verbosity_options),
     {0},
 };
 
@@ -130,7 +125,7 @@ static const struct option_spec options[] = {
                  "start counting later (-1: on command)"),
     OPT_TEXT(0, "control", control, "fd:N[,ACK]|fifo:PATH[,ACK]",
              "take commands: enable, disable, stop, ping"),
-    {OPTION_GROUP, .group = display_options},
+    OPT_INCLUDE(display_options),
     OPT_GROUP(target, target_option_table),
     OPT_IGNORED(0, "metric-no-group", NULL, "accepted; a ratio's events are not grouped"),
     OPT_IGNORED(0, "metric-no-threshold", NULL, "accepted; ratios have no thresholds"),
@@ -139,13 +134,13 @@ static const struct option_spec options[] = {
 
 static const struct option_spec record_options[] = {
     OPT_TEXT('o', "output", recording, "FILE", "the recording, or - (perf.data)"),
-    {OPTION_GROUP, .group = options},
+    OPT_INCLUDE(options),
     {0},
 };
 
 static const struct option_spec report_options[] = {
     OPT_TEXT('i', "input", recording, "FILE", "the recording, or - (perf.data)"),
-    {OPTION_GROUP, .group = display_options},
+    OPT_INCLUDE(display_options),
     {0},
 };
 

@@ -1,9 +1,3 @@
-#include <poll.h>
-#include <sys/ioctl.h>
-#include <termios.h>
-
-#include "base/file.h"
-#include "base/number.h"
 #include "cli/browsing.h"
 #include "cli/common_options.h"
 #include "cli/event_options.h"
@@ -11,11 +5,8 @@
 #include "cli/sampling_options.h"
 #include "cli/target_options.h"
 #include "cli/top_browsing.h"
+#include "cli/top_printing.h"
 #include "linux/sysfs.h"
-#include "output/terminal.h"
-#include "output/top_text.h"
-
-enum { ROWS_WITHOUT_A_TERMINAL = 15 };
 
 struct top_values {
     struct top_options top;
@@ -33,17 +24,12 @@ static struct error *set_call_graph(struct top_options *top, const char *argumen
     size_t length = strcspn(argument, ",");
     if (argument[length] && argument[length + 1] >= '1' && argument[length + 1] <= '9')
         length += 1 + strcspn(argument + length + 1, ",");
-    AUTO_FREE char *mode = text_format("%.*s", (int)length, argument);
+    AUTO_FREE char *mode = text_copy_part(argument, length);
     AUTO_FREE char *view = text_format("--call-graph=%s", argument + length);
     TRY(call_graph_parse(mode, &top->recorder.sampling.call_graph));
     struct options_result parsed;
     return options_parse(report_view_options, &top->report, 2, (char *[]){"top", view, NULL}, true,
                          &parsed);
-}
-
-static struct error *set_ring_sizes(void *target, const char *argument)
-{
-    return ring_sizes_parse(argument, target);
 }
 
 #define OPTIONS_OF struct top_values
@@ -60,7 +46,7 @@ static const struct option_spec options[] = {
     OPT_TEXT(0, "call-graph", call_graph, "MODE[,VIEW]",
              "record stacks (fp, dwarf[,SIZE] or lbr), and show them as report's -g does"),
     OPT_GROUP(top.recorder.sampling, sampling_rate_options),
-    OPT_CALLBACK('m', "mmap-pages", top.recorder.ring_sizes, "N", set_ring_sizes,
+    OPT_CALLBACK('m', "mmap-pages", top.recorder.ring_sizes, "N", option_set_ring_sizes,
                  "each buffer of records: pages, or a size such as 8M"),
     OPT_GROUP(top.report, report_view_options),
     OPT_UNSIGNED(0, "max-stack", top.session.max_stack, "N", "ignore frames beyond this depth"),
@@ -70,63 +56,9 @@ static const struct option_spec options[] = {
     OPT_TEXT(0, "dsos", top.session.filter.dsos, "LIST", "only these binaries"),
     OPT_TEXT(0, "symbols", top.session.filter.symbols, "LIST", "only these symbols"),
     OPT_GROUP(top.session, symbol_options),
-    {OPTION_GROUP, .group = verbosity_options},
+    OPT_INCLUDE(verbosity_options),
     {0},
 };
-
-struct text_screen {
-    const struct top_values *values;
-    const char *target;
-    bool reads_keys, has_changed_terminal;
-    struct termios original;
-};
-
-/* A job in the background must leave the terminal alone, or it would be stopped. */
-static void take_keyboard(struct text_screen *screen)
-{
-    bool is_terminal = tcgetattr(STDIN_FILENO, &screen->original) == 0;
-    screen->reads_keys = !is_terminal || tcgetpgrp(STDIN_FILENO) == getpgrp();
-    struct termios immediate = screen->original;
-    immediate.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
-    screen->has_changed_terminal =
-        is_terminal && screen->reads_keys && tcsetattr(STDIN_FILENO, TCSANOW, &immediate) == 0;
-}
-
-static void text_screen_release(struct text_screen *screen)
-{
-    if (screen->has_changed_terminal)
-        tcsetattr(STDIN_FILENO, TCSANOW, &screen->original);
-}
-
-static bool read_keys(void *context)
-{
-    struct text_screen *screen = context;
-    if (!screen->reads_keys || poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, 0) <= 0)
-        return true;
-    char keys[64] = "";
-    screen->reads_keys = read(STDIN_FILENO, keys, sizeof keys - 1) > 0;
-    return !strpbrk(keys, "qQ");
-}
-
-static struct error *draw(void *context, const struct top_frame *frame)
-{
-    const struct text_screen *screen = context;
-    struct winsize size;
-    bool is_terminal = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0;
-    bool fits_screen = is_terminal && size.ws_row > TOP_HEADING_LINES + 1 && !screen->values->rows;
-    struct report_style style = screen->values->style;
-    style.most_rows = fits_screen ? size.ws_row : screen->values->rows ?: ROWS_WITHOUT_A_TERMINAL;
-    CLEANUP(buffer_release) struct buffer text = {0};
-    buffer_text(&text, is_terminal ? CLEAR_SCREEN CUT_LONG_LINES : "");
-    TRY(top_text(&text, frame, screen->target, &style));
-    /* A row with a call graph takes many lines. */
-    for (size_t at = 0, lines = 1; fits_screen && at < text.size; at++) {
-        if (text.data[at] == '\n' && ++lines == size.ws_row)
-            text.size = at + 1;
-    }
-    buffer_text(&text, is_terminal ? WRAP_LONG_LINES : "");
-    return file_print(&text);
-}
 
 static char *describe_target(const struct kernel *kernel, const struct target_options *target)
 {
@@ -165,10 +97,8 @@ static struct error *run(struct invocation *invocation)
     if (browsing_is_wanted(values->wants_browser, values->as_text || top.report.total_cycles ||
                                                       browsing_excludes(&values->style)))
         return browse_top(&kernel, &top, &values->selection, &values->listings, target);
-    CLEANUP(text_screen_release) struct text_screen screen = {values, target};
-    take_keyboard(&screen);
-    return top_run(&kernel, &top, &values->selection,
-                   (struct top_display){&screen, draw, read_keys});
+    values->style.most_rows = values->rows;
+    return print_top(&kernel, &top, &values->selection, &values->style, target);
 }
 
 static void release(void *target)

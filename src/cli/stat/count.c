@@ -150,11 +150,11 @@ static char *describe_subject(const struct target_options *target, struct operan
 static struct error *settle_target(struct stat_values *values, struct operands command)
 {
     struct target_options *target = &values->target;
-    bool names_threads = target->pids || target->tids || target->user;
+    bool names_threads = target_names_threads(target);
     target->all_cpus |= !command.count && !names_threads && !target->cpus;
     target->lists_all_threads = true;
     TRY(stat_choose_events(values));
-    bool watches_cpus = !names_threads && (target->all_cpus || target->cpus);
+    bool watches_cpus = target_watches_cpus(target);
     enum stat_aggregation aggregation = values->config.aggregation;
     if (aggregation == STAT_BY_THREAD && (target->cpus || !(names_threads || target->all_cpus)))
         return error_new("--per-thread needs -p, -t or -a");

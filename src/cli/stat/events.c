@@ -2,11 +2,6 @@
 #include "cli/stat/values.h"
 #include "sample/generic_event.h"
 
-static bool watches_cpus(const struct target_options *target)
-{
-    return (target->all_cpus || target->cpus) && !target->pids && !target->tids && !target->user;
-}
-
 static bool is_selected(const struct event_selection *selection, const char *name)
 {
     VECTOR_FOR_EACH (event, &selection->events) {
@@ -22,7 +17,7 @@ static struct error *add_operand(struct stat_values *values, const char *operand
     if (!operand || (is_default && text_equal(operand, RATIO_ELAPSED)))
         return NULL;
     if (text_equal(operand, RATIO_CLOCK))
-        operand = watches_cpus(&values->target) ? "cpu-clock" : "task-clock";
+        operand = target_watches_cpus(&values->target) ? "cpu-clock" : "task-clock";
     return is_selected(&values->selection, operand)
                ? NULL
                : event_selection_add(&values->selection, operand);
@@ -42,7 +37,7 @@ static struct error *add_operands(struct stat_values *values, bool is_default)
 static struct error *add_defaults(struct stat_values *values)
 {
     TRY(event_selection_add(&values->selection,
-                            watches_cpus(&values->target)
+                            target_watches_cpus(&values->target)
                                 ? "context-switches,cpu-clock,cpu-migrations,page-faults"
                                 : "context-switches,cpu-migrations,page-faults,task-clock"));
     TRY(event_selection_add(&values->selection, "branch-misses,branches,cpu-cycles,instructions"));

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "base/percent.h"
 #include "output/dump/parts.h"
 #include "output/record_text.h"
 
@@ -19,7 +20,7 @@ static void put_count(struct buffer *out, const char *name, uint64_t count, uint
 {
     buffer_format(out, "%20s events: %10" PRIu64, name, count);
     if (total && count)
-        buffer_format(out, "  (%4.1f%%)", 100.0 * (double)count / (double)total);
+        buffer_format(out, "  (%4.1f%%)", percent_of(count, total));
     buffer_char(out, '\n');
 }
 

@@ -83,7 +83,7 @@ static void put_event_update(struct buffer *out, struct cursor *body)
     } else {
         const char *text = cursor_text(body);
         buffer_text(out, kind == EVENT_UPDATE_UNIT ? "unit:  " : "name:  ");
-        buffer_printable(out, text, strlen(text));
+        buffer_printable_text(out, text);
         buffer_char(out, '\n');
     }
 }

@@ -4,7 +4,6 @@
 #include "base/quantity_text.h"
 #include "output/branch_names.h"
 #include "output/dump/parts.h"
-#include "output/hex_dump.h"
 
 static const char *context_name(uint64_t marker)
 {
@@ -33,7 +32,7 @@ static void put_numbered_address(struct buffer *out, size_t number, uint64_t add
     buffer_text(out, "..... ");
     buffer_unsigned(out, number, 2);
     buffer_text(out, ": ");
-    zero_padded_hex(out, address, 16);
+    buffer_zero_padded_hex(out, address, 16);
 }
 
 void dump_call_chain(struct buffer *out, struct words chain)

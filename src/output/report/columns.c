@@ -1,6 +1,7 @@
 #include "output/report/columns.h"
 
 #include "base/number.h"
+#include "base/text.h"
 
 enum { LEVEL_INDENT = 3 };
 #define GAP "  "
@@ -28,12 +29,6 @@ struct table_text table_text_make(const struct report *report, const struct repo
 static const char *gap_of(const struct table_text *text)
 {
     return text->style->separator ? text->style->separator : GAP;
-}
-
-static void pad_to(struct buffer *out, size_t start, size_t width)
-{
-    if (out->size - start < width)
-        buffer_repeat(out, ' ', width - (out->size - start));
 }
 
 static bool is_right_aligned(const struct report_column *column)
@@ -139,7 +134,7 @@ static void put_metric(struct buffer *out, const struct table_text *text, unsign
         start += report_metric_format(out, metric, &row->sums[i], table->events.items[i].period,
                                       width, text->style->has_color);
     }
-    pad_to(out, start, text->widths[index]);
+    buffer_pad_to(out, start + text->widths[index]);
 }
 
 /* Cuts the text that began at `start` to `width` bytes, but not within a character. */
@@ -148,7 +143,7 @@ static void cut_to(struct buffer *out, size_t start, size_t width)
     if (out->size - start <= width)
         return;
     out->size = start + width;
-    while (out->size > start && (out->data[out->size] & 0xc0) == 0x80)
+    while (out->size > start && text_is_continuation(out->data[out->size]))
         out->size--;
 }
 
@@ -174,7 +169,7 @@ static void put_cell(struct buffer *out, const struct table_text *text, unsigned
             out->data[i] = '.';
     }
     if (!is_last || !column->key->is_ragged)
-        pad_to(out, start, width);
+        buffer_pad_to(out, start + width);
 }
 
 /* Puts the shown columns that are metrics, keys of the row's level, or both. */

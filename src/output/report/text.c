@@ -33,7 +33,7 @@ void report_text_preamble(struct buffer *out, const struct report *report)
             if (!column->only_value)
                 continue;
             buffer_format(out, "# %s: ", column->name);
-            buffer_printable(out, column->only_value, strlen(column->only_value));
+            buffer_printable_text(out, column->only_value);
             buffer_char(out, '\n');
         }
     }
@@ -51,8 +51,8 @@ static void put_rough_count(struct buffer *out, uint64_t count)
     buffer_char(out, *unit);
 }
 
-void report_text_title(struct buffer *out, const struct report *report,
-                       const struct report_table *table)
+static void put_title(struct buffer *out, const struct report *report,
+                      const struct report_table *table)
 {
     uint64_t samples = 0, period = 0;
     VECTOR_FOR_EACH (event, &table->events) {
@@ -149,7 +149,7 @@ static void write_table(struct table_job *job, unsigned jobs)
     struct buffer *out = &job->workers[0].out;
     bool is_bare = job->text.style->is_bare;
     if (!is_bare)
-        report_text_title(out, job->text.report, table);
+        put_title(out, job->text.report, table);
     if (job->text.report->mode == REPORT_BLOCKS)
         blocks_text(out, job->text.report, table, is_bare);
     else if (!is_bare)

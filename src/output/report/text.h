@@ -18,7 +18,3 @@ void report_text_preamble(struct buffer *out, const struct report *report);
 /* Formats the tables in parallel, and hands the text to `write` piece by piece. */
 struct error *report_text_write(const struct report *report, const struct report_style *style,
                                 sequencer_write *write, void *context);
-
-/* The lines that say which event a table is about and how much of it there was. */
-void report_text_title(struct buffer *out, const struct report *report,
-                       const struct report_table *table);

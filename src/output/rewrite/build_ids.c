@@ -17,17 +17,6 @@ static struct recorded_build_id *entry_for(struct build_id_list *list, const cha
     return &list->entries.items[index];
 }
 
-static bool parse_id(const char *hex, size_t length, struct build_id *id)
-{
-    *id = (struct build_id){0};
-    if (length % 2 || length / 2 > BUILD_ID_MOST_BYTES ||
-        strspn(hex, "0123456789abcdefABCDEF") != length)
-        return false;
-    for (; length; length -= 2, hex += 2)
-        id->bytes[id->size++] = (uint8_t)strtoul((char[]){hex[0], hex[1], '\0'}, NULL, 16);
-    return true;
-}
-
 struct error *build_id_list_add_known(struct build_id_list *list, const char *text)
 {
     CLEANUP(text_list_release) text_list pairs = {0};
@@ -35,7 +24,7 @@ struct error *build_id_list_add_known(struct build_id_list *list, const char *te
     VECTOR_FOR_EACH (pair, &pairs) {
         char *path = *pair + strcspn(*pair, " ");
         struct build_id id;
-        if (!*path || !parse_id(*pair, (size_t)(path - *pair), &id))
+        if (!*path || !build_id_parse(*pair, (size_t)(path - *pair), &id))
             return error_new("--known-build-ids: '%s' is not a build ID, a space and a path",
                              *pair);
         path += strspn(path, " ");
@@ -84,7 +73,7 @@ struct build_id build_id_list_identify(struct build_id_list *list, const struct 
     size_t count = list->entries.count;
     *added = NULL;
     /* Which vdso a process has depends on the process, so that name alone says too little. */
-    if (cpu_mode != CPU_MODE_KERNEL && (path[0] != '/' || path[1] == '/'))
+    if (cpu_mode != CPU_MODE_KERNEL && !mmap_path_is_file(path))
         return mmap->build_id;
     struct recorded_build_id *entry = entry_for(list, path, cpu_mode);
     if (list->entries.count > count) {

@@ -12,7 +12,7 @@ static char *choose_directory(const char *dump_path)
     struct stat status;
     if (dump_path[0] != '/' || stat(dump_path, &status) != 0 || !S_ISREG(status.st_mode))
         return realpath(".", NULL);
-    return text_format("%.*s", (int)(text_base_name(dump_path) - dump_path) - 1, dump_path);
+    return text_copy_part(dump_path, (size_t)(text_base_name(dump_path) - dump_path) - 1);
 }
 
 struct error *jit_expand_dump(struct encoder encoder, struct object *object,

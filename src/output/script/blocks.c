@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "base/number.h"
-#include "output/hex_dump.h"
 #include "output/script/writer.h"
 #include "pipeline/resolver.h"
 
@@ -74,7 +73,7 @@ static void write_step(struct walk *walk, const struct step *step,
     struct buffer *out = walk->writer->out;
     write_label(walk, step);
     buffer_char(out, '\t');
-    zero_padded_hex(out, step->address, ADDRESS_DIGITS);
+    buffer_zero_padded_hex(out, step->address, ADDRESS_DIGITS);
     buffer_char(out, '\t');
     size_t column_end = out->size + BRANCH_TEXT_WIDTH;
     if (walk->fields & FIELD_BLOCK_DISASSEMBLY) {
@@ -83,8 +82,8 @@ static void write_step(struct walk *walk, const struct step *step,
         write_code_bytes(walk->writer, step->decoded->bytes);
         buffer_char(out, ' ');
     }
-    if (branch && out->size < column_end)
-        buffer_repeat(out, ' ', column_end - out->size);
+    if (branch)
+        buffer_pad_to(out, column_end);
     if (walk->fields & FIELD_BLOCK_SIZES) {
         buffer_text(out, "\tilen: ");
         buffer_unsigned(out, step->decoded->bytes.size, 0);

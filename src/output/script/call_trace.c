@@ -99,7 +99,7 @@ void write_call_indent(struct line_writer *writer, field_set fields, const struc
     size_t length = out->size - start, *width = &writer->history.call_width;
     if (length > *width || (length && length + COLUMN_SLACK < *width))
         *width = align_up(length + INDENT_PER_CALL, COLUMN_STEP);
-    buffer_repeat(out, ' ', *width - length);
+    buffer_pad_to(out, start + *width);
 }
 
 bool is_within_graph_function(struct line_writer *writer, const struct sample *sample)

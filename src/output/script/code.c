@@ -1,7 +1,6 @@
 /* The code at a sample: the instruction's size, bytes and text, and its line of source. */
 #include "base/number.h"
 #include "dwarf/source.h"
-#include "output/hex_dump.h"
 #include "output/script/writer.h"
 #include "pipeline/resolver.h"
 
@@ -65,7 +64,7 @@ const struct decoded *line_writer_decode(struct line_writer *writer, const struc
         mapped ? decode(writer, sample, &mapped->key, address) : (struct decoded){address};
     if (!*known) {
         struct decoded *kept = arena_copy(&writer->arena, &writer->uncached, sizeof *kept);
-        kept->text = kept->text ? arena_text(&writer->arena, kept->text, strlen(kept->text)) : NULL;
+        kept->text = kept->text ? arena_string(&writer->arena, kept->text) : NULL;
         *known = kept;
     }
     return &writer->uncached;
@@ -76,7 +75,7 @@ void write_code_bytes(struct line_writer *writer, struct span bytes)
     buffer_text(writer->out, "insn:");
     for (size_t i = 0; i < bytes.size; i++) {
         buffer_char(writer->out, ' ');
-        zero_padded_hex(writer->out, bytes.data[i], 2);
+        buffer_zero_padded_hex(writer->out, bytes.data[i], 2);
     }
 }
 

@@ -89,7 +89,7 @@ static void note_cgroup(struct line_writer *writer, const struct record *record)
     struct cursor body = record_body(record);
     uint64_t id = cursor_u64(&body);
     const char *path = cursor_text(&body);
-    path = text_printable(&writer->arena, arena_text(&writer->arena, path, strlen(path)));
+    path = text_printable(&writer->arena, arena_string(&writer->arena, path));
     cgroup_paths_insert(&writer->history.cgroups, id, NULL)->value = path;
 }
 

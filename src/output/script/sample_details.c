@@ -19,7 +19,7 @@ static void write_data_source(struct line_writer *writer, uint64_t source)
     buffer_char(out, ' ');
     data_source_text(out, source);
     *width = MAX(*width, out->size - start);
-    buffer_repeat(out, ' ', start + *width - out->size);
+    buffer_pad_to(out, start + *width);
 }
 
 void write_leading_details(struct line_writer *writer, field_set fields,

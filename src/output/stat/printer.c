@@ -50,8 +50,8 @@ static void list_columns(const struct stat_table *table, struct arena *arena,
         const char *scope = counter->cgroup ?: line->sums_core_types ? NULL : counter->pmu;
         for (size_t i = 0; i < line->ratio_count; i++) {
             AUTO_FREE char *title = stat_ratio_title(line->ratios[i].ratio);
-            const char *scoped = scope ? arena_format(arena, "%s [%s]", title, scope)
-                                       : arena_format(arena, "%s", title);
+            const char *scoped =
+                scope ? arena_format(arena, "%s [%s]", title, scope) : arena_string(arena, title);
             vector_push(columns, (struct ratio_column){line->ratios[i].ratio, counter, scoped});
         }
     }
@@ -186,7 +186,7 @@ struct error *stat_print_result(struct stat_printer *printer, const struct stat_
     begin_printing(printer);
     if (is_text(printer) && !is_summary) {
         buffer_text(&out, "\n Performance counter stats for ");
-        buffer_printable(&out, result->subject, strlen(result->subject));
+        buffer_printable_text(&out, result->subject);
         if (table->elapsed.count > 1)
             buffer_format(&out, " (%zu runs)", table->elapsed.count);
         buffer_text(&out, ":\n\n");

@@ -13,11 +13,6 @@ enum {
     RATIO_COLUMN_WIDTH = 20,
 };
 
-static void pad_to(struct buffer *out, size_t size)
-{
-    buffer_repeat(out, ' ', size > out->size ? size - out->size : 0);
-}
-
 /* A thread's label is aligned at the dash before its ID. */
 static void print_place(struct buffer *out, enum stat_aggregation kind, const char *label,
                         const char *site_count)
@@ -27,9 +22,9 @@ static void print_place(struct buffer *out, enum stat_aggregation kind, const ch
         return;
     size_t start = out->size;
     if (kind == STAT_BY_THREAD)
-        pad_to(out, start + COMM_WIDTH - MIN(COMM_WIDTH, strrchr(label, '-') - label));
+        buffer_pad_to(out, start + COMM_WIDTH - MIN(COMM_WIDTH, strrchr(label, '-') - label));
     buffer_text(out, label);
-    pad_to(out, start + (size_t)style.width);
+    buffer_pad_to(out, start + (size_t)style.width);
     buffer_char(out, ' ');
     if (style.shows_site_count)
         buffer_format(out, "%4s ", site_count);
@@ -84,7 +79,7 @@ static void print_row(const struct stat_page *page, const struct stat_row *row, 
     size_t ratio_start = out->size;
     if (row->ratio_count)
         print_ratio(out, &row->ratios[0]);
-    pad_to(out, ratio_start + RATIO_WIDTH);
+    buffer_pad_to(out, ratio_start + RATIO_WIDTH);
     if (row->error_percent != 0)
         buffer_format(out, "  ( +-%6.2f%% )", row->error_percent);
     if (row->running_percent != 100)

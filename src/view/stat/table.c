@@ -5,7 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 
-void series_add(struct series *series, double value)
+static void series_add(struct series *series, double value)
 {
     double deviation = value - series->mean;
     series->mean += deviation / (double)++series->count;
@@ -109,7 +109,7 @@ static void describe_place(struct stat_place *place, struct cpu_position at, int
         buffer_format(label, "N%d", key[0] = at.node);
         return;
     case STAT_BY_THREAD:
-        buffer_printable(label, thread->comm, strlen(thread->comm));
+        buffer_printable_text(label, thread->comm);
         buffer_format(label, "-%d", key[0] = thread->tid);
         return;
     default:

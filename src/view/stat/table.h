@@ -14,7 +14,6 @@ struct series {
     size_t count;
     double mean, squared_deviations;
 };
-void series_add(struct series *series, double value);
 double series_error_of_mean(const struct series *series);
 double series_error_percent(const struct series *series);
 
