@@ -10,6 +10,8 @@
 #include "base/number.h"
 #include "base/text.h"
 
+#define OWN_DESCRIPTORS "/proc/self/fd"
+
 enum { READ_STEP = 64 << 10 };
 
 struct error *file_open_regular(const char *path, int *fd)
@@ -110,6 +112,30 @@ static int standard_stream_of(const char *path)
     return text_equal(path, "/dev/stderr") ? STDERR_FILENO : -1;
 }
 
+static char *temporary_name(const char *path)
+{
+    AUTO_FREE char *directory = text_directory_name(path);
+    return text_format("%s.perch-%d-%" PRIx64, directory, getpid(), clock_monotonic_ns());
+}
+
+struct error *output_file_create(struct output_file *file, const char *path, mode_t mode)
+{
+    struct stat earlier;
+    if (stat(path, &earlier) == 0)
+        mode &= earlier.st_mode | S_IRWXU;
+    /* Replace a symbolic link's target, not the link. */
+    *file = (struct output_file){-1, realpath(path, NULL) ?: text_copy(path), .is_pending = true};
+    /* A file without a name goes however perch ends. Giving it one later takes procfs. */
+    AUTO_FREE char *directory = text_directory_name(file->path);
+    if (access(OWN_DESCRIPTORS, F_OK) == 0)
+        file->fd = open(*directory ? directory : ".", O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
+    if (file->fd < 0) { /* NFS and FAT have no such files */
+        file->temporary_path = temporary_name(file->path);
+        file->fd = open(file->temporary_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    }
+    return file->fd < 0 ? error_system(errno, "%s: cannot create it", path) : NULL;
+}
+
 struct error *output_file_open(struct output_file *file, const char *path, mode_t mode)
 {
     struct stat status;
@@ -122,22 +148,31 @@ struct error *output_file_open(struct output_file *file, const char *path, mode_
         file->path = text_copy(path);
         file->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
     } else {
-        /* Replace a symbolic link's target, not the link. */
-        file->path = realpath(path, NULL);
-        if (!file->path)
-            file->path = text_copy(path);
-        file->temporary_path =
-            text_format("%s.%d-%" PRIx64, file->path, getpid(), clock_monotonic_ns());
-        file->fd = open(file->temporary_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        return output_file_create(file, path, mode);
     }
     return file->fd < 0 ? error_system(errno, "%s: cannot create it", path) : NULL;
 }
 
 struct error *output_file_commit(struct output_file *file)
 {
-    if (file->temporary_path && rename(file->temporary_path, file->path) != 0)
+    if (!file->is_pending)
+        return NULL;
+    /* NFS tells of a full disk only when a descriptor is closed. */
+    int copy = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
+    if (copy >= 0 && close(copy) != 0)
+        return error_system(errno, "%s: cannot write", file->path);
+    /* A link cannot replace a file, so it too goes by way of a temporary name. */
+    if (!file->temporary_path) {
+        AUTO_FREE char *own = text_format(OWN_DESCRIPTORS "/%d", file->fd);
+        AUTO_FREE char *name = temporary_name(file->path);
+        if (linkat(AT_FDCWD, own, AT_FDCWD, name, AT_SYMLINK_FOLLOW) != 0)
+            return error_system(errno, "%s: cannot create it", file->path);
+        file->temporary_path = TAKE(name);
+    }
+    if (rename(file->temporary_path, file->path) != 0)
         return error_system(errno, "%s: cannot replace it", file->path);
     free(TAKE(file->temporary_path));
+    file->is_pending = false;
     return NULL;
 }
 

@@ -50,9 +50,15 @@ struct error *file_make_directories(const char *path, mode_t mode);
 struct output_file {
     int fd;
     char *path;
-    char *temporary_path; /* NULL when writing directly */
+    bool is_pending;      /* a new file that has yet to take `path` */
+    char *temporary_path; /* its name meanwhile, if it needs one */
 };
 
+/* Others get no more access than `mode` and the earlier file both give them. */
 struct error *output_file_open(struct output_file *file, const char *path, mode_t mode);
+
+/* The same, but always a new file, whatever is at `path`. */
+struct error *output_file_create(struct output_file *file, const char *path, mode_t mode);
+
 struct error *output_file_commit(struct output_file *file);
 void output_file_release(struct output_file *file);

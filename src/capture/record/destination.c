@@ -1,7 +1,6 @@
 #include "capture/record/destination.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -52,18 +51,14 @@ static bool is_worth_keeping(const char *path)
     return stat(path, &status) == 0 && (status.st_size || S_ISDIR(status.st_mode));
 }
 
-static struct error *open_staged(struct destination *destination, bool as_directory)
+static struct error *open_directory(struct destination *destination)
 {
     AUTO_FREE char *staged = text_format("%s.%d-new", destination->path, getpid());
-    if (as_directory && mkdir(staged, S_IRWXU) != 0)
+    if (mkdir(staged, S_IRWXU) != 0)
         return error_system(errno, "%s: cannot create it", destination->path);
-    char *path = as_directory ? text_format("%s/data", staged) : text_copy(staged);
-    int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE);
-    int code = errno;
-    destination->file = (struct output_file){fd, path};
-    if (fd >= 0 || as_directory)
-        destination->staged_path = TAKE(staged);
-    return fd < 0 ? error_system(code, "%s: cannot create it", destination->path) : NULL;
+    AUTO_FREE char *path = text_format("%s/data", staged);
+    destination->staged_directory = TAKE(staged);
+    return output_file_create(&destination->file, path, PRIVATE_FILE);
 }
 
 struct error *destination_open(struct destination *destination, const char *path, bool as_directory)
@@ -89,7 +84,8 @@ struct error *destination_open(struct destination *destination, const char *path
             return error_new("a recording is not text; send it to a pipe or a file");
         return NULL;
     }
-    TRY(open_staged(destination, as_directory));
+    TRY(as_directory ? open_directory(destination)
+                     : output_file_create(&destination->file, destination->path, PRIVATE_FILE));
     /* Freeing a large file takes long enough to lose samples, so it is not left until later. */
     AUTO_FREE char *old = text_format("%s.old", destination->path);
     if (is_worth_keeping(destination->path))
@@ -106,16 +102,17 @@ void destination_borrow_pipe(struct destination *destination, int fd)
 struct error *destination_publish(struct destination *destination)
 {
     const char *path = destination->path;
-    if (!destination->staged_path)
+    if (!destination->file.is_pending)
         return NULL;
     AUTO_FREE char *old = text_format("%s.old", path);
     if (!is_worth_keeping(path))
         unlink(path);
     else if (rename(path, old) != 0)
         return error_system(errno, "%s: cannot keep it as %s", path, old);
-    if (rename(destination->staged_path, path) != 0)
+    TRY(output_file_commit(&destination->file));
+    if (destination->staged_directory && rename(destination->staged_directory, path) != 0)
         return error_system(errno, "%s: cannot replace it", path);
-    free(TAKE(destination->staged_path));
+    free(TAKE(destination->staged_directory));
     return NULL;
 }
 
@@ -150,9 +147,9 @@ struct error *destination_stamp(struct destination *destination)
 void destination_release(struct destination *destination)
 {
     output_file_release(&destination->file);
-    if (destination->staged_path)
-        destination_remove(destination->staged_path);
-    free(destination->staged_path);
+    if (destination->staged_directory)
+        destination_remove(destination->staged_directory);
+    free(destination->staged_directory);
     free(destination->path);
     *destination = (struct destination){0};
 }

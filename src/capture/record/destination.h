@@ -9,7 +9,7 @@
 struct destination {
     struct output_file file; /* write to its `fd` */
     char *path;              /* as the user knows it */
-    char *staged_path;       /* its name until it is published, else NULL */
+    char *staged_directory;  /* a directory's name until it is published, else NULL */
     bool is_pipe_format;
 };
 

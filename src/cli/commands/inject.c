@@ -63,7 +63,7 @@ static struct error *run(struct invocation *invocation)
     struct writer *writer = writer_new((struct writer_options){
         .fd = file.fd,
         .name = file.path,
-        .is_pipe_format = !file.temporary_path,
+        .is_pipe_format = !file.is_pending,
         .swap = session->recording->swap,
     });
     struct rewrite_totals totals;
