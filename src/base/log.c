@@ -39,10 +39,8 @@ static void print_message(char *message)
 {
     CLEANUP(buffer_release) struct buffer text = {0};
     buffer_text(&text, "perch: ");
-    for (char *rest = message, *line; (line = strsep(&rest, "\n"));) {
-        buffer_printable(&text, line, strlen(line));
-        buffer_char(&text, '\n');
-    }
+    buffer_printable(&text, message, strlen(message));
+    buffer_char(&text, '\n');
     free(message);
     LOCK_SCOPE(&sink.mutex);
     erase_bar();

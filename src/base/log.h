@@ -10,7 +10,7 @@ enum log_level { LOG_QUIET = -1, LOG_NORMAL, LOG_VERBOSE, LOG_VERY_VERBOSE };
 void log_set_level(enum log_level level);
 enum log_level log_level(void);
 
-/* "perch: MESSAGE", with control characters other than newlines escaped. */
+/* "perch: MESSAGE", on one line: control characters are escaped. */
 PRINTF_LIKE(1) void log_error(const char *format, ...);
 PRINTF_LIKE(1) void log_warning(const char *format, ...); /* silenced by -q */
 PRINTF_LIKE(1) void log_verbose(const char *format, ...); /* shown by -v */

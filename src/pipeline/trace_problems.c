@@ -88,7 +88,7 @@ static int compare_losses(const void *left, const void *right)
     return COMPARE(b->branches, a->branches) ?: compare_names(a, b);
 }
 
-static void list_missing_code(const struct trace_problems *problems, struct buffer *text)
+static void list_missing_code(const struct trace_problems *problems)
 {
     AUTO_VECTOR VECTOR(struct missing_owner) owners = {0};
     HASH_MAP_FOR_EACH (entry, &problems->missing_code)
@@ -106,36 +106,34 @@ static void list_missing_code(const struct trace_problems *problems, struct buff
     vector_sort(&owners, compare_losses);
     size_t named = log_level() >= LOG_VERBOSE ? distinct : MIN(distinct, MOST_NAMED_OWNERS);
     for (size_t at = 0; at < named; at++)
-        buffer_format(text, "\n    %s (%" PRIu64 ")", owners.items[at].name,
-                      owners.items[at].branches);
+        log_warning("    %s (%" PRIu64 ")", owners.items[at].name, owners.items[at].branches);
     if (named < distinct)
-        buffer_format(text, "\n    and %zu more, which -v lists", distinct - named);
+        log_warning("    and %zu more, which -v lists", distinct - named);
     if (!problems->owners_are_dumps)
-        buffer_text(text,
-                    "\n    supply the binaries with --symfs, --vmlinux or the build-ID cache");
+        log_warning("    supply the binaries with --symfs, --vmlinux or the build-ID cache");
 }
 
 static void explain_losses(const struct trace_problems *problems)
 {
-    CLEANUP(buffer_release) struct buffer text = {0};
+    bool has_heading = false;
     for (unsigned problem = PROBLEM_NONE + 1; problem < PROBLEM_COUNT; problem++) {
         const struct trace_loss *loss = &problems->losses[problem];
         if (!loss->count)
             continue;
-        buffer_format(&text, "\n  %s: %" PRIu64 " time%s", descriptions[problem].text, loss->count,
-                      loss->count == 1 ? "" : "s");
-        if (loss->lost)
-            buffer_format(&text, ", %" PRIu64 " %s lost", loss->lost, descriptions[problem].unit);
+        if (!has_heading)
+            log_warning("parts of the trace are lost; `perch script --itrace=e` lists each:");
+        has_heading = true;
+        AUTO_FREE char *lost = loss->lost ? text_format(", %" PRIu64 " %s lost", loss->lost,
+                                                        descriptions[problem].unit)
+                                          : NULL;
+        log_warning("  %s: %" PRIu64 " time%s%s", descriptions[problem].text, loss->count,
+                    loss->count == 1 ? "" : "s", lost ?: "");
         if (problem == PROBLEM_NO_CODE)
-            list_missing_code(problems, &text);
+            list_missing_code(problems);
         if (problem == PROBLEM_CODE_DIFFERS && !problems->owners_are_dumps)
-            buffer_text(&text,
-                        "\n    the kernel and its modules change as they load; if the code is "
+            log_warning("    the kernel and its modules change as they load; if the code is "
                         "theirs, record with --kcore");
     }
-    if (text.size)
-        log_warning("parts of the trace are lost; `perch script --itrace=e` lists each:%s",
-                    buffer_string(&text));
 }
 
 void trace_problems_explain(const struct trace_problems *problems)

@@ -59,7 +59,7 @@ def hostile(tmp_path):
         ["report", "--symfs=.", "--json"],
         ["branches", "--symfs=."],
         ["branches", "--symfs=.", "--json"],
-        ["annotate", "--symfs=."],
+        ["annotate", "--symfs=.", "-v"],
         ["evlist", "-v"],
         ["diff", "--symfs=.", "perf.data", "perf.data"],
         *(["export", "--symfs=.", "--format", name] for name in TEXT_FORMATS),
@@ -72,7 +72,7 @@ def test_names_stay_text(perch, hostile, command):
     result = perch.run(*command, text=False)
     output = result.stdout.decode()
     assert not CONTROL.search(output + result.stderr.decode())
-    assert "\nforged" not in output
+    assert not re.search("(?m)^(perch: )?forged", output + result.stderr.decode())
     assert b"\\x1b[2J" in result.stdout + result.stderr
     if command[-1] in ("--json", "firefox", "speedscope"):
         json.loads(output)

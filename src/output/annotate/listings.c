@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "base/text_pool.h"
 #include "output/annotate/listing_json.h"
 
@@ -37,7 +38,7 @@ static void write_one(void *context, unsigned worker, size_t index)
 }
 
 /* Keeps the functions that can be listed, and appends each distinct reason why others cannot. */
-static void choose_listable(struct run *run, struct buffer *reasons)
+static void choose_listable(struct run *run, text_list *reasons)
 {
     CLEANUP(text_pool_release) struct text_pool seen = {0};
     VECTOR_FOR_EACH (hot, &run->job->functions->list) {
@@ -49,17 +50,20 @@ static void choose_listable(struct run *run, struct buffer *reasons)
         size_t before = seen.ids.count;
         text_pool_intern(&seen, problem->message, NULL);
         if (seen.ids.count > before)
-            buffer_format(reasons, "%s%s", before ? "\n" : "", problem->message);
+            vector_push(reasons, TAKE(problem->message));
     }
 }
 
 struct error *listings_write(const struct listings_job *job)
 {
     struct run run = {job};
-    CLEANUP(buffer_release) struct buffer reasons = {0};
+    CLEANUP(text_list_release) text_list reasons = {0};
     choose_listable(&run, &reasons);
-    if (!run.functions.count && reasons.size)
-        return error_new("%s", buffer_string(&reasons));
+    if (!run.functions.count && reasons.count) {
+        for (size_t i = 0; i + 1 < reasons.count; i++)
+            log_error("%s", reasons.items[i]);
+        return error_new("%s", *vector_last(&reasons));
+    }
 
     run.sequencer = sequencer_new(job->jobs, job->write, job->write_context);
     run.pieces = NEW_ARRAY(struct buffer, job->jobs);
@@ -72,7 +76,7 @@ struct error *listings_write(const struct listings_job *job)
         buffer_release(&run.pieces[worker]);
     free(run.pieces);
     vector_release(&run.functions);
-    if (reasons.size)
-        log_warning("%s", buffer_string(&reasons));
+    VECTOR_FOR_EACH (reason, &reasons)
+        log_warning("%s", *reason);
     return sequencer_finish(run.sequencer);
 }
