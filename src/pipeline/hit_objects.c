@@ -47,11 +47,13 @@ struct error *session_list_build_ids(struct session *session, bool only_hit, bui
     const struct recording *recording = session->recording;
     AUTO_VECTOR object_list objects = {0};
     AUTO_VECTOR build_id_list found = {0};
-    if (only_hit || recording->is_pipe_format || !recording->build_ids.count)
+    if (only_hit || recording->is_pipe_format || !recording->build_ids.count) {
         TRY(session_find_hit_objects(session, &objects));
-    else
+    } else {
+        session_explain_early_end(session);
         VECTOR_FOR_EACH (listed, &recording->build_ids)
             vector_push(&found, *listed);
+    }
     VECTOR_FOR_EACH (object, &objects)
         vector_push(&found,
                     (struct recorded_build_id){object_name(*object), *object_build_id(*object)});

@@ -41,6 +41,12 @@ struct error *session_open(const struct session_options *options, struct session
     return open_on(options, recording, trace, session);
 }
 
+void session_explain_early_end(const struct session *session)
+{
+    if (session->recording->reader->warning)
+        log_warning("%s", session->recording->reader->warning);
+}
+
 void session_explain_damage(struct session *session)
 {
     const struct session_totals *totals = &session->totals;

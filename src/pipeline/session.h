@@ -49,6 +49,9 @@ struct error *session_adopt(const struct session_options *options, struct record
 /* Delivers the whole recording. Call it once. */
 struct error *session_run(struct session *session, const struct sink *sink);
 
+/* Logs that the recording is cut short or unfinished, if that is known. session_run does so too. */
+void session_explain_early_end(const struct session *session);
+
 /* Logs what had to be left out, such as undecodable trace. Call it after the command's output. */
 void session_explain_damage(struct session *session);
 

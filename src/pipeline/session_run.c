@@ -171,7 +171,7 @@ struct error *session_run(struct session *session, const struct sink *sink)
     error = first_of(error, record_source_finish(TAKE(private->records)));
     error = first_of(error, delivery_finish(&delivery));
     log_progress_end();
-    if (!error && session->recording->reader->warning)
-        log_warning("%s", session->recording->reader->warning);
+    if (!error)
+        session_explain_early_end(session);
     return error;
 }

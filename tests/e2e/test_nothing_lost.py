@@ -3,12 +3,14 @@
 import os
 import re
 import resource
+import signal
 import subprocess
 
 import pytest
 
 from harness.coresight import DEMO
-from harness.perfdata import Recording
+from harness.naming import list_build_id
+from harness.perfdata import USER, Recording
 from harness.programs import require_tool
 
 SAMPLES = 12
@@ -62,6 +64,46 @@ def test_a_crash_that_left_zeros_at_the_end(perch):
     end = data.index(made.records[-1])
     (perch.home / "perf.data").write_bytes(data[:48] + bytes(8) + data[56:end] + bytes(4096))
     assert len(perch("script", "-F", "ip").split()) == SAMPLES - 1
+
+
+@pytest.mark.parametrize(
+    "command",
+    [["evlist"], ["buildid-list"], ["report", "--header-only"], ["script", "--header-only"]],
+    ids=" ".join,
+)
+def test_commands_that_read_only_the_header_tell_of_a_cut(perch, command):
+    made = numbered_samples(False)
+    list_build_id(made, "/program", b"\1" * 20, USER)
+    for missing in 1, 700:
+        (perch.home / "perf.data").write_bytes(made.as_file()[:-missing])
+        result = perch.run(*command)
+        assert (result.returncode, result.stderr.count("is cut short")) == (0, 1)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_a_killed_command_leaves_no_file(perch, number):
+    earlier = perch.home / "file"
+    earlier.write_text("earlier")
+    try:
+        os.close(os.open(perch.home, os.O_TMPFILE | os.O_RDWR))
+    except OSError:
+        pytest.skip("this file system has no files without a name")
+    made = numbered_samples(False)
+    made.records *= 5000
+    command = [perch.path, "inject", "-o", earlier]
+    with subprocess.Popen(command, stdin=-1, env=perch.environment()) as process:
+        # This is more than the pipe holds, so the output is open when the write returns.
+        process.stdin.write(made.as_pipe())
+        process.send_signal(number)
+        assert process.wait() == -number
+    assert (os.listdir(perch.home), earlier.read_text()) == (["file"], "earlier")
+
+
+def test_a_private_output_stays_private(perch):
+    earlier = perch.home / "file"
+    earlier.touch(0o600)
+    perch("list", "sw", "-o", earlier, umask=0o022)
+    assert earlier.stat().st_mode & 0o777 == 0o600 and earlier.stat().st_size
 
 
 def limit_file_size():

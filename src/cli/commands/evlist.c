@@ -26,7 +26,9 @@ static struct error *run(struct invocation *invocation)
     CLEANUP(buffer_release) struct buffer text = {0};
     TRY(command_open_session(invocation, &values->session, &session));
     TRY(event_list_text(&text, session->recording, &values->list));
-    return file_print(&text);
+    TRY(file_print(&text));
+    session_explain_early_end(session);
+    return NULL;
 }
 
 const struct command command_evlist = {

@@ -198,8 +198,10 @@ static struct error *run(struct invocation *invocation)
     TRY(command_open_session(invocation, &values->session, &session));
     if (has_header)
         TRY(print_header(values, session));
-    if (values->shows_only_header)
+    if (values->shows_only_header) {
+        session_explain_early_end(session);
         return NULL;
+    }
     if (values->dumps_records)
         return dump_records(session);
     if (values->shows_stats)

@@ -132,8 +132,10 @@ static struct error *run(struct invocation *invocation)
         header_text(&header, session->recording, values->shows_full_header);
         TRY(file_print(&header));
     }
-    if (values->shows_only_header)
+    if (values->shows_only_header) {
+        session_explain_early_end(session);
         return NULL;
+    }
     if (session->recording->features[FEATURE_STAT].data && !values->dumps_records)
         return stat_readings_print(session);
     return values->dumps_records ? dump_records(session) : script_print(session, &values->script);
