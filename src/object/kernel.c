@@ -76,6 +76,10 @@ static bool load_own_list(struct object_store *store, struct contents *text)
         contents_load(store, store->options.kallsyms, text);
         return true;
     }
+    if (store->recording->kallsyms.size) {
+        text->bytes = store->recording->kallsyms;
+        return true;
+    }
     const char *directory = store->recording->directory;
     AUTO_FREE char *beside = directory ? text_format("%s/kcore_dir/kallsyms", directory) : NULL;
     AUTO_FREE char *rooted = search_symfs_path(store, HOST_KALLSYMS);

@@ -58,6 +58,25 @@ static void read_simpleperf_ids(struct recording *recording, struct cursor body)
     }
 }
 
+static void keep_kallsyms(struct recording *recording, struct cursor body)
+{
+    struct span text = cursor_take(&body, cursor_u32(&body));
+    if (text.size)
+        recording->kallsyms =
+            (struct span){arena_copy(&recording->arena, text.data, text.size), text.size};
+}
+
+static void join_pieces(struct recording *recording)
+{
+    struct span joined = {(const uint8_t *)recording->pieces.data, recording->pieces.size};
+    struct cursor record = cursor_over(joined, recording->swap);
+    uint32_t type = cursor_u32(&record);
+    cursor_skip(&record, RECORD_HEADER_SIZE - sizeof type);
+    if (type == SIMPLEPERF_RECORD_KERNEL_SYMBOLS)
+        keep_kallsyms(recording, record);
+    buffer_release(&recording->pieces);
+}
+
 static void read_event_update(struct recording *recording, struct cursor body)
 {
     uint64_t kind = cursor_u64(&body);
@@ -110,6 +129,15 @@ struct error *header_apply_record(struct recording *recording, const struct reco
             keep_feature(recording, feature, cursor_take(&body, cursor_remaining(&body)));
         break;
     }
+    case SIMPLEPERF_RECORD_KERNEL_SYMBOLS:
+        keep_kallsyms(recording, body);
+        break;
+    case SIMPLEPERF_RECORD_PIECE:
+        buffer_append(&recording->pieces, body.at, cursor_remaining(&body));
+        break;
+    case SIMPLEPERF_RECORD_END_OF_PIECES:
+        join_pieces(recording);
+        break;
     case SIMPLEPERF_RECORD_EVENT_ID:
         read_simpleperf_ids(recording, body);
         break;

@@ -12,7 +12,10 @@ enum { MOST_COMPRESSION_RATIO = 4096 };
 
 enum {
     SIMPLEPERF_FIRST_RECORD = 32768,
-    SIMPLEPERF_RECORD_EVENT_ID = 32774,
+    SIMPLEPERF_RECORD_KERNEL_SYMBOLS,
+    SIMPLEPERF_RECORD_PIECE = 32772, /* of a record that is too large for perf's header */
+    SIMPLEPERF_RECORD_END_OF_PIECES,
+    SIMPLEPERF_RECORD_EVENT_ID,
 };
 
 /* The next whole records, contiguous in memory. */

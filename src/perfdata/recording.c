@@ -39,6 +39,7 @@ void recording_free(struct recording *recording)
         vector_release(&(*event)->ids);
     vector_release(&recording->events);
     vector_release(&recording->build_ids);
+    buffer_release(&recording->pieces);
     event_id_map_release(&recording->ids);
     archive_free(recording->archive);
     record_reader_free(recording->reader);

@@ -6,6 +6,7 @@
 
 #include "arch/machine.h"
 #include "base/arena.h"
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/hash_map.h"
 #include "sample/build_id.h"
@@ -88,6 +89,9 @@ struct recording {
     const char *hostname, *os_release, *arch_name;
     struct machine machine;
     VECTOR(struct recorded_build_id) build_ids;
+
+    struct span kallsyms; /* simpleperf's copy, which comes before the samples; else empty */
+    struct buffer pieces; /* of the record that simpleperf has split, so far */
 
     struct arena arena;
     struct record_reader *reader;

@@ -22,7 +22,7 @@ from harness.naming import (
     recording_of,
     tool,
 )
-from harness.perfdata import CALLCHAIN, CONTEXT_USER, USER, USUAL_FIELDS, Event, Recording
+from harness.perfdata import CALLCHAIN, CONTEXT_USER, KERNEL, USER, USUAL_FIELDS, Event, Recording
 from harness.programs import SHARED, compile_program, require, require_tool
 
 NAMES = ["local_function", "global_function", "main"]
@@ -223,6 +223,21 @@ def test_recordings_of_other_machines(perch, cross, arch):
 def test_symbols_that_simpleperf_embeds(perch):
     named = name_samples(perch, require(SHARED / "recordings/simpleperf/perf_lbr.data"))
     assert set(named.symbols) == {"main"}
+
+
+@pytest.mark.parametrize("is_split", [False, True])
+def test_kallsyms_that_simpleperf_embeds(perch, is_split):
+    start, recording = 0xFFFFFF8008080000, Recording(arch="aarch64")
+    text = f"{start:x} T _text\n{start + 0x40:x} T do_idle\n".encode()
+    recording.add(32769, recording.pack("I", len(text)) + text + bytes(-len(text) % 8))
+    if is_split:
+        whole = recording.records.pop()
+        recording.add(32772, whole[:21])
+        recording.add(32772, whole[21:])
+        recording.add(32773)
+    recording.mmap(-1, start, 0x1000, "[kernel.kallsyms]", mode=KERNEL)
+    add_samples(recording, [start + 0x3F, start + 0x40], mode=KERNEL)
+    assert name_samples(perch, recording).symbols == ["_text", "do_idle"]
 
 
 @pytest.mark.parametrize("offset_in_file", [[], [0x1000]], ids=["oldest", "with-offset"])
