@@ -1,16 +1,59 @@
 #include "hwtrace/input/ini_file.h"
 
+#include <ctype.h>
 #include <ini.h>
-#include <string.h>
 #include <strings.h>
+
+#include "base/text.h"
 
 /* Settings are looked up one by one, and a debugger writes about a thousand for a core. */
 enum { MOST_SETTINGS = 1 << 13 };
 
+enum { LONGEST_LINE = 196 }; /* what the library has room for */
+
 struct parser {
     ini_file *file;
     struct arena *arena;
+    struct span rest;
+    int line_number;
+    struct error *error;
 };
+
+/* Left to itself, the library would split a long line, and join an indented one to the last. */
+static char *next_line(char *to, int room, void *context)
+{
+    struct parser *parser = context;
+    struct span line;
+    if (!text_next_line(&parser->rest, &line))
+        return NULL;
+    parser->line_number++;
+    while (line.size && isspace(*line.data))
+        line = (struct span){line.data + 1, line.size - 1};
+    while (line.size && isspace(line.data[line.size - 1]))
+        line.size--;
+    bool is_comment = line.size && (*line.data == ';' || *line.data == '#');
+    if (memchr(line.data, '\0', line.size))
+        parser->error = error_new("is not plain text; save it as UTF-8");
+    else if (memchr(line.data, '\r', line.size))
+        parser->error = error_new("has lines that end in CR alone; save it with LF or CRLF");
+    else if (is_comment)
+        line.size = 0;
+    else if (line.size > LONGEST_LINE || line.size >= (size_t)room)
+        parser->error = error_new("line %d is longer than %d bytes; shorten its names",
+                                  parser->line_number, LONGEST_LINE);
+    if (parser->error)
+        return NULL;
+    memcpy(to, line.data, line.size);
+    to[line.size] = '\0';
+    return to;
+}
+
+static const char *keep_unquoted(struct arena *arena, const char *value)
+{
+    size_t length = strlen(value);
+    bool is_quoted = length >= 2 && strchr("\"'", *value) && value[length - 1] == *value;
+    return is_quoted ? arena_text(arena, value + 1, length - 2) : arena_text(arena, value, length);
+}
 
 static int add_setting(void *context, const char *section, const char *key, const char *value)
 {
@@ -23,14 +66,16 @@ static int add_setting(void *context, const char *section, const char *key, cons
     vector_push(parser->file, (struct ini_setting){
                                   arena_text(parser->arena, section, strlen(section)),
                                   arena_text(parser->arena, key, strcspn(key, "(")),
-                                  arena_text(parser->arena, value, strlen(value)),
+                                  keep_unquoted(parser->arena, value),
                               });
     return true;
 }
 
-struct error *ini_file_parse(ini_file *file, const char *text, struct arena *arena)
+struct error *ini_file_parse(ini_file *file, struct span text, struct arena *arena)
 {
-    int line = ini_parse_string(text, add_setting, &(struct parser){file, arena});
+    struct parser parser = {file, arena, text};
+    int line = ini_parse_stream(next_line, &parser, add_setting, &parser);
+    TRY(parser.error);
     if (file->count > MOST_SETTINGS)
         return error_new("has more than %d settings; leave out the registers that tracing does not "
                          "need",

@@ -33,8 +33,6 @@ bool snapshot_is_at(const char *directory)
 /* A snapshot comes from elsewhere, and has no business naming files outside itself. */
 static struct error *path_within(struct snapshot *snapshot, const char *name, const char **path)
 {
-    if (!name)
-        return error_new("names no file where one is needed; capture the snapshot again");
     if (*name == '/' || text_starts_with(name, "../") || strstr(name, "/../"))
         return error_new("names %s, which is outside the snapshot; copy it inside", name);
     *path = arena_format(&snapshot->arena, "%s/%s", snapshot->directory, name);
@@ -45,9 +43,9 @@ static struct error *read_ini(struct snapshot *snapshot, const char *name, ini_f
 {
     const char *path = NULL;
     TRY(error_prefix(path_within(snapshot, name, &path), "%s", snapshot->directory));
-    CLEANUP(buffer_release) struct buffer text = {0};
-    TRY(file_read(path, &text));
-    return error_prefix(ini_file_parse(file, buffer_string(&text), &snapshot->arena), "%s", path);
+    CLEANUP(file_unmap) struct span text = {0};
+    TRY(file_map(path, &text));
+    return error_prefix(ini_file_parse(file, text, &snapshot->arena), "%s", path);
 }
 
 static struct error *map_file(struct snapshot *snapshot, const char *name, struct span *bytes)
@@ -217,8 +215,10 @@ static struct error *read_buffer(struct reader *reader, uint32_t number)
         return NULL;
     struct trace_fragment fragment = {
         .sink = number, .position = number, .end = {0, number}, .thread = {-1, -1}};
-    TRY(map_file(reader->snapshot, ini_file_find(&reader->trace, section, "file"),
-                 &fragment.bytes));
+    const char *file = ini_file_find(&reader->trace, section, "file");
+    if (!file)
+        return error_new("has no file=FILE for the buffer [%s]; add it", section);
+    TRY(map_file(reader->snapshot, file, &fragment.bytes));
     const char *format = ini_file_find(&reader->trace, section, "format") ?: "coresight";
     if (!strcasecmp(format, "source_data"))
         fragment.raw_unit = unit;
@@ -236,7 +236,12 @@ static struct error *read_all(struct reader *reader)
 {
     struct snapshot *snapshot = reader->snapshot;
     TRY(read_ini(snapshot, "snapshot.ini", &reader->index));
-    TRY(read_ini(snapshot, ini_file_find(&reader->index, "trace", "metadata"), &reader->trace));
+    const char *metadata = ini_file_find(&reader->index, "trace", "metadata");
+    if (!metadata)
+        return error_new("%s/snapshot.ini: has no metadata=FILE under [trace]; capture the "
+                         "snapshot with its trace",
+                         snapshot->directory);
+    TRY(read_ini(snapshot, metadata, &reader->trace));
     text_split(&reader->buffers, ini_file_find(&reader->trace, "trace_buffers", "buffers") ?: "",
                ",");
     if (reader->index.count > MOST_DEVICES || reader->buffers.count > MOST_BUFFERS)
