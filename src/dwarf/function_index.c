@@ -1,5 +1,7 @@
 #include "dwarf/function_index.h"
 
+#include "base/log.h"
+
 enum {
     DEEPEST_INLINING = 1024,
     CODE_ATTRIBUTES = 1U << ATTRIBUTE_LOW_PC | 1U << ATTRIBUTE_RANGES,
@@ -9,6 +11,7 @@ enum {
 struct inline_tree {
     VECTOR(struct scope) scopes;
     VECTOR(range_table) levels; /* the ranges of the scopes at each depth, from depth 1 */
+    bool is_too_deep;
 };
 
 void function_index_read(struct function_index *index, struct unit *unit)
@@ -47,8 +50,10 @@ static uint32_t add_inlined_call(struct inline_tree *tree, const struct unit *un
         .call_line = (uint32_t)entry_number(entry, ATTRIBUTE_CALL_LINE),
         .call_discriminator = (uint32_t)entry_number(entry, ATTRIBUTE_DISCRIMINATOR),
     };
-    if (scope.depth > DEEPEST_INLINING)
+    if (scope.depth > DEEPEST_INLINING) {
+        tree->is_too_deep = true;
         return parent;
+    }
     vector_push(&tree->scopes, scope);
     entry_add_ranges(unit, entry, number, vector_at_grown(&tree->levels, scope.depth - 1));
     return number;
@@ -86,6 +91,10 @@ static struct inline_tree *inline_tree_read(const struct unit *unit, uint64_t fu
     debug_file_spend(unit->file, unit->end_offset - cursor_remaining(&cursor) - function_offset);
     VECTOR_FOR_EACH (level, &tree->levels)
         range_table_sort(level);
+    if (tree->is_too_deep)
+        log_warning("%s: a function's calls are inlined more than %d deep, and the deeper ones are "
+                    "not shown",
+                    unit->file->elf->path, DEEPEST_INLINING);
     return tree;
 }
 

@@ -8,7 +8,7 @@
 #include "base/log.h"
 
 /* A path from a binary may name any file; one larger than this is not source code. */
-enum { LARGEST_SOURCE_FILE = 64 << 20 };
+enum { LARGEST_SOURCE_MIB = 64 };
 
 typedef VECTOR(const char *) line_list;
 DEFINE_HASH_MAP(source_file_map, const char *, line_list, hash_text, EQUAL_TEXTS)
@@ -92,8 +92,13 @@ static bool read_lines(struct source_texts *texts, const char *head, const char 
     AUTO_FREE char *path = text_format("%s%s%s", head, *head && *tail != '/' ? "/" : "", tail);
     CLEANUP(file_unmap) struct span contents = {0};
     CLEANUP(error_freep) struct error *error = file_map(path, &contents);
-    if (error || contents.size > LARGEST_SOURCE_FILE)
+    if (error)
         return false;
+    if (contents.size > (size_t)LARGEST_SOURCE_MIB << 20) {
+        log_warning("%s: is larger than %d MiB, so its lines are not shown", path,
+                    LARGEST_SOURCE_MIB);
+        return true;
+    }
     CLEANUP(buffer_release) struct buffer text = {0};
     for (struct span rest = contents, line; text_next_line(&rest, &line); text.size = 0) {
         append_printable_with_tabs(&text, line);

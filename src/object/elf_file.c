@@ -64,13 +64,16 @@ static void read_sections(struct elf_file *file, Elf *elf)
         file->build_id = elf_notes_build_id(note->bytes, file->swap);
 }
 
-static void read_segments(struct elf_file *file, Elf *elf)
+static struct error *read_segments(struct elf_file *file, Elf *elf)
 {
     size_t count;
     if (elf_getphdrnum(elf, &count) != 0)
-        return;
+        return NULL;
+    if (count > MOST_SEGMENTS)
+        return error_new("%s: has more than %d program headers, which is perch's limit", file->path,
+                         MOST_SEGMENTS);
     GElf_Phdr segment;
-    for (int i = 0; (size_t)i < MIN(count, MOST_SEGMENTS) && gelf_getphdr(elf, i, &segment); i++) {
+    for (int i = 0; (size_t)i < count && gelf_getphdr(elf, i, &segment); i++) {
         if (segment.p_type == PT_LOAD)
             vector_push(&file->segments, segment);
         if (segment.p_type == PT_NOTE && !file->build_id.size)
@@ -78,9 +81,10 @@ static void read_segments(struct elf_file *file, Elf *elf)
                 bytes_within(file->bytes, segment.p_offset, segment.p_filesz), file->swap);
     }
     if (file->sections.count)
-        return;
-    for (int i = 0; (size_t)i < MIN(count, MOST_SEGMENTS) && gelf_getphdr(elf, i, &segment); i++)
+        return NULL;
+    for (int i = 0; (size_t)i < count && gelf_getphdr(elf, i, &segment); i++)
         elf_file_add_sections_of(file, &segment);
+    return NULL;
 }
 
 static struct error *read_headers(struct elf_file *file)
@@ -88,6 +92,7 @@ static struct error *read_headers(struct elf_file *file)
     elf_version(EV_CURRENT);
     Elf *elf = file->bytes.size ? elf_memory((char *)file->bytes.data, file->bytes.size) : NULL;
     bool is_elf = elf && elf_kind(elf) == ELF_K_ELF && gelf_getehdr(elf, &file->header);
+    struct error *error = NULL;
     if (is_elf) {
         bool big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB;
         file->swap = big_endian != HOST_IS_BIG_ENDIAN;
@@ -95,10 +100,10 @@ static struct error *read_headers(struct elf_file *file)
         file->machine = machine_from_elf(file->header.e_machine, file->header.e_flags,
                                          file->is_64_bit, big_endian);
         read_sections(file, elf);
-        read_segments(file, elf);
+        error = read_segments(file, elf);
     }
     elf_end(elf);
-    return is_elf ? NULL : error_new("%s: not an ELF file", file->path);
+    return is_elf ? error : error_new("%s: not an ELF file", file->path);
 }
 
 struct error *elf_file_open(const char *path, struct elf_file **result)

@@ -128,7 +128,8 @@ static size_t groups_up_to(const struct symbol_table *table, uint64_t offset)
 static char *copy_name(const struct symbol_entry *entry)
 {
     int length = entry->name_length ? entry->name_length : SYMBOL_MOST_NAME_BYTES;
-    return text_format("%.*s", length, entry->name);
+    bool is_cut = strnlen(entry->name, (size_t)length) == SYMBOL_MOST_NAME_BYTES;
+    return text_format("%.*s%s", length, entry->name, is_cut ? "..." : "");
 }
 
 static char *copy_shown_name(const struct symbol_table *table, const struct symbol_entry *entry)

@@ -6,7 +6,7 @@
 static bool find_cookie(const struct sample *sample, struct chain_key *key)
 {
     const struct words *chain = &sample->callchain;
-    if (chain->count < 2 || chain->items[chain->count - 2] != CONTEXT_USER_DEFERRED)
+    if (!chain_is_deferred(chain))
         return false;
     *key = (struct chain_key){chain->items[chain->count - 1], sample->origin.tid};
     return true;

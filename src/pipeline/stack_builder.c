@@ -234,6 +234,9 @@ void stack_builder_build(struct stack_builder *builder, struct sample *sample)
         use_branch_stack(builder, sample);
     } else if (has_registers && attr->sample_type & PERF_SAMPLE_STACK_USER) {
         unwind_copied_stack(builder, sample);
+    } else if (attr->defer_callchain && chain_is_deferred(&sample->callchain)) {
+        if (!builder->session->options.keep_deferred_apart)
+            sample->stack_end = STACK_END_STILL_DEFERRED;
     } else if (!sample->event->is_synthesized) {
         sample->stack_end = judge_chain(builder, sample);
         if (has_registers)

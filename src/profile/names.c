@@ -1,6 +1,7 @@
 #include "profile/names.h"
 
 #include "base/hash.h"
+#include "base/log.h"
 #include "base/number.h"
 #include "profile/lookup.h"
 
@@ -23,6 +24,7 @@ struct naming {
     const struct names_options *options;
     struct id_index function_ids;
     VECTOR(bool) ends_path; /* by function; empty unless the options ask */
+    size_t overlong_count;  /* of paths */
 };
 
 static uint32_t intern_function(struct naming *naming, struct function function)
@@ -112,11 +114,11 @@ static uint8_t *find_uses(const struct profile *profile, location_id limit,
 }
 
 /* `sites` has room for PATH_MOST_SITES. */
-static struct path expand_stack(const struct naming *naming, struct profile_stack stack,
-                                uint32_t *sites)
+static struct path expand_stack(struct naming *naming, struct profile_stack stack, uint32_t *sites)
 {
     struct names *names = naming->names;
     struct path path = {0};
+    bool is_overlong = false;
     for (size_t i = 0; i < stack.count; i++) {
         struct location_sites at = names->of_location[stack.locations[i]];
         if (naming->options->hides_unnamed && !names->sites.items[at.own].symbol)
@@ -126,13 +128,15 @@ static struct path expand_stack(const struct naming *naming, struct profile_stac
         uint32_t site = at.inlined ? at.own + 1 : at.own;
         while (site <= at.own + at.inlined && path.count < PATH_MOST_SITES)
             sites[path.count++] = site++;
+        is_overlong = site <= at.own + at.inlined;
     }
+    naming->overlong_count += is_overlong;
     if (path.count)
         path.sites = arena_copy(&names->arena, sites, path.count * sizeof *sites);
     return path;
 }
 
-static void expand_stacks(const struct naming *naming, const struct profile *profile)
+static void expand_stacks(struct naming *naming, const struct profile *profile)
 {
     AUTO_FREE uint32_t *sites = NEW_ARRAY(uint32_t, PATH_MOST_SITES);
     struct path *paths = naming->names->paths = NEW_ARRAY(struct path, profile->stack_count);
@@ -166,6 +170,10 @@ struct names *names_new(const struct profile *profile, const struct location_tab
                 add_sites(&naming, location_table_get(locations, id), uses[id]);
     }
     expand_stacks(&naming, profile);
+    if (naming.overlong_count)
+        log_warning("%zu distinct stacks have more than %d frames, and lose their outermost; "
+                    "`perch script` shows them whole",
+                    naming.overlong_count, PATH_MOST_SITES);
     id_index_release(&naming.function_ids);
     vector_release(&naming.ends_path);
     return names;

@@ -72,6 +72,7 @@ enum stack_end {
     STACK_END_NO_BINARY,
     STACK_END_NO_FRAME_POINTER,
     STACK_END_TOO_DEEP,
+    STACK_END_STILL_DEFERRED, /* the user's part was to follow, and has not */
     STACK_END_COUNT,
 };
 
@@ -104,3 +105,9 @@ struct sample {
     const struct resolved_branch *resolved_branches; /* one for each of `branches` */
     bool is_filtered_out;
 };
+
+/* Whether it ends with a cookie in place of its user part. */
+static inline bool chain_is_deferred(const struct words *chain)
+{
+    return chain->count >= 2 && chain->items[chain->count - 2] == CONTEXT_USER_DEFERRED;
+}

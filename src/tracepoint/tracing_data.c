@@ -1,4 +1,5 @@
 /* The tracing data of a recording: copies of tracefs files, each after its size. */
+#include "base/log.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "tracepoint/formats.h"
@@ -6,14 +7,18 @@
 #define MAGIC "\027\010\104tracing"
 
 /* Evaluation recurses on every operator. Real formats stay below 20 KB. */
-enum { MOST_FORMAT_BYTES = 48 * 1024 };
+enum { MOST_FORMAT_KIB = 48 };
 
 static void read_system(struct tracepoints *owner, struct cursor *in)
 {
     for (uint32_t count = cursor_u32(in); count && !in->failed; count--) {
         struct span text = cursor_take(in, cursor_u64(in));
-        const struct tracepoint *tracepoint =
-            text.size && text.size <= MOST_FORMAT_BYTES ? format_file_parse(owner, text) : NULL;
+        if (text.size > MOST_FORMAT_KIB << 10) {
+            log_warning("a tracepoint's format is larger than %d KiB, so its fields are not shown",
+                        MOST_FORMAT_KIB);
+            continue;
+        }
+        const struct tracepoint *tracepoint = text.size ? format_file_parse(owner, text) : NULL;
         if (tracepoint)
             tracepoint_map_insert(&owner->by_id, tracepoint->id, NULL)->value = tracepoint;
     }

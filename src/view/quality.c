@@ -21,6 +21,9 @@ static const struct quality_problem stack_problems[STACK_END_COUNT] = {
                                     "-fno-omit-frame-pointer, or record with --call-graph dwarf"},
     [STACK_END_TOO_DEEP] = {"too_deep", "the stack is deeper than the limit; raise --max-stack or "
                                         "the sysctl kernel.perf_event_max_stack"},
+    [STACK_END_STILL_DEFERRED] = {"still_deferred",
+                                  "their deferred user frames came too late or never; record "
+                                  "without `defer`"},
 };
 
 static struct quality_problem problem_of(const struct session *session, struct object *object)

@@ -1,17 +1,31 @@
 """Inputs at and past the limits of docs/limits.md, under a cap on memory and processor time."""
 
 import gzip
+import json
 import os
+import re
 import resource
 import struct
 import subprocess
 
 import pytest
 
-from harness import coresight
+from harness import coresight, stacks
 from harness.binaries import assemble
 from harness.naming import BASE, PID, name_samples
-from harness.perfdata import CALLCHAIN, CONTEXT_USER, USUAL_FIELDS, Event, Recording
+from harness.perfdata import (
+    CALLCHAIN,
+    CONTEXT_DEFERRED,
+    CONTEXT_KERNEL,
+    CONTEXT_USER,
+    DEFER_CALLCHAIN,
+    KERNEL,
+    RAW,
+    SAMPLE_ID_ALL,
+    USUAL_FIELDS,
+    Event,
+    Recording,
+)
 from harness.programs import require_tool
 
 # Sanitizers reserve far more address space than the cap allows.
@@ -68,7 +82,128 @@ def test_stack_depth(run):
     for leaf in 1, 2:
         made.sample(PID, leaf, chain=[CONTEXT_USER, leaf, *range(0x1000, 0x1000 + 8100)])
     assert len(run(made, "script", "-F", "ip")[0].split()) == 2 * 8101
-    assert "100.00%" in run(made, "report", "--no-children", "-s", "comm")[0]
+    for command in ["report", "--no-children", "-s", "comm"], ["report", "--html", "page"]:
+        assert "2 distinct stacks have more than 4096 frames" in run(made, *command)[1]
+    folded, messages = run(made, "export", "--format", "folded", "-o-")
+    assert {line.count(";") for line in folded.splitlines()} == {4096} and "4096" in messages
+
+
+def x86_program(directory, code):
+    (directory / "program.s").write_text(".globl _start\n.type _start, @function\n" + code)
+    return assemble(directory / "program.s", directory / "program", "x86_64-linux-gnu")
+
+
+def copied_stack(binary, depth):
+    """A sample in a function that has called itself `depth` times."""
+    event = Event(fields=USUAL_FIELDS | CALLCHAIN | stacks.REGS_USER | stacks.STACK_USER)
+    made = stacks.RegisterRecording([event], register_mask=0x1C0, stack_size=depth * 8)
+    stacks.map_binary(made, binary.path)
+    ip = binary["again"] + 5
+    registers = made.registers([0] * 7 + [0x7000_0000, ip])
+    made.sample(stacks.PID, ip, tail=registers + made.stack(made.words([ip] * depth)))
+    return made
+
+
+RECURSIVE = """_start: nop
+.type again, @function
+again: .cfi_startproc
+{}
+call again
+ret
+.cfi_endproc
+.size again, . - again
+"""
+
+
+def test_unwound_stack_depth(run, tmp_path):
+    made = copied_stack(x86_program(tmp_path, RECURSIVE.format("")), 8100)
+    assert len(run(made, "script", "-F", "ip")[0].split()) == 8101
+    messages = run(made, "inject", "--convert-callchain", "-o", "out")[1]
+    assert "1 stacks are cut to their innermost 2048 frames" in messages
+    assert len(run(tmp_path / "out", "script", "-F", "ip")[0].split()) == 2048
+
+
+@pytest.mark.parametrize(
+    "operations", [[0x2F, 0xFD, 0xFF], [0x77, 8] * 33], ids=["endless", "too-many-values"]
+)
+def test_unwind_expression(run, tmp_path, operations):
+    rule = f".cfi_escape 0xf, {len(operations)}, {', '.join(map(str, operations))}"
+    made = copied_stack(x86_program(tmp_path, RECURSIVE.format(rule)), 4)
+    (cut,) = json.loads(run(made, "report", "--json")[0])["quality"]["stacks"]["cut"]
+    assert cut["reason"] == "no_unwind_data"
+
+
+def test_a_deferred_chain_that_never_comes(run):
+    event = Event(fields=USUAL_FIELDS | CALLCHAIN, flags=(SAMPLE_ID_ALL, DEFER_CALLCHAIN))
+    made = Recording([event])
+    made.sample(PID, 1, mode=KERNEL, chain=[CONTEXT_KERNEL, 1, CONTEXT_DEFERRED, 77])
+    assert "100.0% of stacks are cut short: their deferred" in run(made, "report")[1]
+
+
+def test_depth_of_inlining(run, tmp_path):
+    abbreviations = (
+        "1,0x11,1,0x11,1,0x12,0xb,0,0, 2,0x2e,1,3,8,0x11,1,0x12,0xb,0,0,"
+        "3,0x1d,1,3,8,0x11,1,0x12,0xb,0,0, 0"
+    )
+    code = ".quad _start\n.byte 1\n"
+    binary = x86_program(
+        tmp_path,
+        f"_start: nop\n.size _start, 1\n.section .debug_abbrev\n.byte {abbreviations}\n"
+        ".section .debug_line\n.byte 0\n.section .debug_info\n.long 2f - 1f\n1: .short 4\n"
+        f'.long 0\n.byte 8, 1\n{code}.byte 2\n.asciz "_start"\n{code}'
+        f'.rept 1100\n.byte 3\n.asciz "inner"\n{code}.endr\n.skip 1102\n2:\n',
+    )
+    made = binary.recording([Event(fields=USUAL_FIELDS | CALLCHAIN)])
+    made.sample(stacks.PID, binary["_start"], chain=[CONTEXT_USER, binary["_start"]])
+    text, messages = run(made, "script", "-F", "ip,sym")
+    assert text.count("inner") == 1024 and "inlined more than 1024 deep" in messages
+
+
+def test_nested_and_huge_symbols(run, tmp_path):
+    def function(name, start, size):
+        return f".type {name}, @function\n.set {name}, _start + {start}\n.size {name}, {size}\n"
+
+    nested = "".join(function(f"f{depth}", depth, 200 - 2 * depth) for depth in range(1, 70))
+    huge = function("huge", 300, 2**32 + 1)
+    binary = x86_program(tmp_path, f"_start: .skip 400\n.size _start, 1\n{nested}{huge}")
+    places = [binary["_start"] + offset for offset in (100, 194, 195, 399)]
+    text = run(binary.write_samples(tmp_path / "perf.data", places), "script", "-F", "ip,sym")[0]
+    assert text.split()[1::2] == ["f69", "f5", "[unknown]", "huge"]
+
+
+def test_program_headers(run, tmp_path):
+    coresight.write_core(tmp_path / "program", 0, [])
+    data = (tmp_path / "program").read_bytes()
+    (tmp_path / "program").write_bytes(data[:56] + b"\1\x10" + data[58:] + data[64:] * 4096)
+    made = Recording(arch="aarch64")
+    made.mmap(PID, BASE, 0x1000, "/program")
+    made.sample(PID, BASE)
+    assert "more than 4096 program headers" in run(made, "report", "--symfs=.")[1]
+
+
+@pytest.mark.parametrize(
+    "value, fields, message",
+    [
+        ("(" * 240 + "REC->n" + ")" * 240, "is 7", ""),
+        ("(" * 9000 + "REC->n" + ")" * 9000, "[FAILED TO PARSE] n=7", ""),
+        ("REC->n" + "+0" * 24000, "is 7", ""),
+        ("REC->n" + "+0" * 25000, "", "larger than 48 KiB"),
+    ],
+    ids=["nested", "too-nested", "long", "too-long"],
+)
+def test_tracepoint_format(run, value, fields, message):
+    def sized(text):
+        return struct.pack("<Q", len(text)) + text.encode()
+
+    field = "\tfield:int n;\toffset:0;\tsize:4;\tsigned:1;"
+    text = f'name: e\nID: 1\nformat:\n{field}\n\nprint fmt: "is %d", {value}\n'
+    data = b"\x17\x08Dtracing0.6\0\0\x08" + struct.pack("<I", 4096)
+    data += b"header_page\0" + sized("") + b"header_event\0" + sized("")
+    data += struct.pack("<II2sI", 0, 1, b"s", 1) + sized(text) + bytes(16)
+    made = Recording([Event("s:e", 2, 1, USUAL_FIELDS | RAW)], features={1: data})
+    made.sample(PID, 1, tail=struct.pack("<II", 4, 7))
+    output, messages = run(made, "script", "-F", "trace")
+    assert output.strip() == fields and message in messages
 
 
 def zstd(data):
@@ -111,7 +246,8 @@ def test_name_length(perch, capped):
     made.mmap(PID, BASE, 0x1000, "//anon", BASE)
     for number in range(len(names)):
         made.sample(PID, BASE + number)
-    assert name_samples(perch, made, "--symfs=.", **capped).symbols == ["n" * 65535, *names[1:]]
+    named = name_samples(perch, made, "--symfs=.", **capped)
+    assert named.symbols == ["n" * 65535 + "...", *names[1:]]
 
 
 def test_events_side_by_side(run):
@@ -125,6 +261,7 @@ def test_events_side_by_side(run):
     "command, limit",
     [
         (["report", "--jobs=257"], "256"),
+        (["script", "--itrace=il1025", "-i", coresight.DEMO / "emulated.data"], "1024"),
         (["script", "--itrace=ig1025", "-i", coresight.DEMO / "emulated.data"], "1024"),
         (["record", "--call-graph=dwarf,65536", "true"], "65528"),
         (["record", "-m", "2G", "true"], "1G"),
@@ -153,7 +290,8 @@ def test_function_and_source_size(run, tmp_path):
     assert "4 MiB" in run(data, "annotate", "_start", status=1)[1]
     assert "marker" in run(data, "annotate", "small")[0]
     os.truncate(source, 65 << 20)
-    assert "marker" not in run(data, "annotate", "small")[0]
+    text, messages = run(data, "annotate", "small")
+    assert "marker" not in text and "large.s: is larger than 64 MiB" in messages
 
 
 def write_snapshot(directory, code, trace, protocol="ETM4", devices="", registers=""):
@@ -175,6 +313,29 @@ def test_snapshot_size(run, tmp_path):
     assert "more than 1024 devices" in run(tmp_path, "report", status=1)[1]
     write_snapshot(tmp_path, b"", b"", registers="R=1\n" * 1_000_000)
     assert "more than 8192 settings" in run(tmp_path, "report", status=1)[1]
+    write_snapshot(tmp_path, b"", b"", registers="R=" + "1" * 195)
+    assert "line 18 is longer than 196 bytes" in run(tmp_path, "report", status=1)[1]
+
+
+def test_snapshot_in_any_spelling(run, tmp_path):
+    write_snapshot(tmp_path, BRANCH_TO_ITSELF, START + coresight.TAKEN * 3)
+    index = tmp_path / "snapshot.ini"
+    text, expected = index.read_text(), run(tmp_path, "script")
+    assert "1000" in expected[0]
+    for spelled in (
+        "\ufeff" + text.replace("\n", "\r\n\r\n"),
+        text.replace("\n", "\n  "),
+        re.sub("=(.+)", r'="\1"', text),
+        f";{'-' * 500}\n{text}",
+    ):
+        index.write_text(spelled)
+        assert run(tmp_path, "script") == expected
+    for spelled, remedy in (text.replace("\n", "\r").encode(), "CRLF"), (
+        text.encode("utf-16"),
+        "UTF-8",
+    ):
+        index.write_bytes(spelled)
+        assert remedy in run(tmp_path, "script", status=1)[1]
 
 
 START = coresight.SYNC + coresight.start(0x1000)

@@ -59,6 +59,8 @@ static void rewrite_sample(void *context, struct sink_worker *sink_worker,
         worker->oversized_count +=
             !encode_recorded_sample(encoder, event, sample, rewriter->session->locations);
         worker->totals.stack_ends[sample->stack_end]++;
+        worker->totals.overlong_stacks += sample->frame_count > MOST_CHAIN_WORDS &&
+                                          sample->event->attr.sample_type & PERF_SAMPLE_STACK_USER;
     }
     worker->totals.samples++;
 }
@@ -173,6 +175,7 @@ static struct error *finish(struct rewriter *rewriter, struct rewrite_totals *to
     for (unsigned i = 0; i < session->options.jobs; i++) {
         const struct rewrite_worker *worker = &rewriter->workers[i];
         totals->samples += worker->totals.samples;
+        totals->overlong_stacks += worker->totals.overlong_stacks;
         oversized_count += worker->oversized_count;
         for (size_t end = 0; end < STACK_END_COUNT; end++)
             totals->stack_ends[end] += worker->totals.stack_ends[end];
@@ -236,4 +239,7 @@ void rewrite_explain_cut_stacks(const struct rewrite_totals *totals)
         if (causes[end] && percent >= 1)
             log_warning("%.0f%% of stacks are cut short because %s", percent, causes[end]);
     }
+    if (totals->overlong_stacks)
+        log_warning("%" PRIu64 " stacks are cut to their innermost %d frames",
+                    totals->overlong_stacks, MOST_CHAIN_WORDS);
 }

@@ -23,6 +23,7 @@ struct rewrite_options {
 struct rewrite_totals {
     uint64_t samples;
     uint64_t stack_ends[STACK_END_COUNT]; /* of the converted ones */
+    uint64_t overlong_stacks;
 };
 
 /* `writer` is new, and has the recording's byte order. It is finished on success. */

@@ -6,7 +6,6 @@ enum {
                          PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_ID |
                          PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD,
     MOST_FIXED_BYTES = 16 * WORD,
-    MOST_CHAIN_WORDS = 2048,
 };
 
 static inline char *put(char *at, uint64_t word)

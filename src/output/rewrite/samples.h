@@ -7,6 +7,7 @@ enum {
     SYNTHESIZED_FIELDS = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
                          PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_CPU |
                          PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK,
+    MOST_CHAIN_WORDS = 2048,
 };
 
 /* In the host's byte order. The oldest branches and outermost frames give way to a record's limit.

@@ -51,7 +51,7 @@ static void write_address(struct buffer *out, uint64_t address)
  */
 static void write_cookie(struct buffer *out, field_set fields, struct words chain)
 {
-    if (LIKELY(chain.count < 2 || chain.items[chain.count - 2] != CONTEXT_USER_DEFERRED))
+    if (LIKELY(!chain_is_deferred(&chain)))
         return;
     buffer_char(out, '\t');
     write_address(out, chain.items[chain.count - 1]);
