@@ -91,6 +91,13 @@ static bool stat_of(const char *path, int standard_fd, struct stat *status)
     return (text_equal(path, "-") ? fstat(standard_fd, status) : stat(path, status)) == 0;
 }
 
+bool input_can_be_read_again(const char *input)
+{
+    struct stat status;
+    return !text_equal(input, "-") && stat(input, &status) == 0 &&
+           (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
+}
+
 static bool is_named_within(const char *path, const struct stat *directory)
 {
     struct stat status;

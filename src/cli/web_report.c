@@ -79,7 +79,7 @@ static struct error *count(struct web_report *report)
 {
     struct session *session = report->session;
     bool can_read_again =
-        !session->recording->is_pipe_format && !text_equal(session->options.input, "-");
+        !session->recording->is_pipe_format && input_can_be_read_again(session->options.input);
     if (!can_read_again)
         session->options.default_itrace = STACK_SET_ITRACE;
     CLEANUP(code_counter_freep)

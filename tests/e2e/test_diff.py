@@ -102,6 +102,8 @@ def test_cycles_of_blocks(perch, tmp_path):
         profile.recording.write(tmp_path / name)
     [line] = perch("diff", "-q", "--kallsyms", "kallsyms", "-c", "cycles", "a", "b").splitlines()
     assert line.split() == "100.00% [lex+8 -> lex+40] 15 [kernel.kallsyms] [k] lex".split()
+    piped = {"input": (tmp_path / "b").read_bytes(), "text": False}
+    assert b"twice" in perch.refuses("diff", "-c", "cycles", "a", "/dev/stdin", **piped)
 
 
 def test_a_page_has_both_sides(perch, tmp_path):

@@ -206,6 +206,12 @@ def test_a_trace_lists_its_indirect_branches(perch):
     assert counts == {"ind_call": events["indirect_call"], "ind_jmp": events["indirect_jump"]}
 
 
+def test_a_trace_through_a_named_pipe_is_read_once(perch):
+    piped = {"input": (DEMO / "emulated.data").read_bytes(), "text": False}
+    perch("report", "--html", "page.html", "--symfs", DEMO / "symfs", "-i", "/dev/stdin", **piped)
+    assert summary_of(perch.home / "page.html")["nodeCount"] > 1
+
+
 def test_the_page_is_the_same_at_any_number_of_jobs(perch, small):
     small.add_random(3, 5000)
     for arguments in (small.arguments(), TRACE):

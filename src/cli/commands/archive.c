@@ -58,10 +58,10 @@ static struct error *add_recording(const struct bundle *bundle, const struct ses
 static struct error *check_paths(const struct session *session, const char *output)
 {
     const char *input = session->options.input;
-    struct stat from;
+
     if (session->recording->archive)
         return error_new("%s: is an archive already", input);
-    if (text_equal(input, "-") || stat(input, &from) != 0 || S_ISFIFO(from.st_mode))
+    if (!input_can_be_read_again(input))
         return error_new("a stream cannot be archived; save it to a file, and name that");
     if (text_equal(output, "-") && isatty(STDOUT_FILENO))
         return error_new("standard output is a terminal; name a file with -o");

@@ -160,8 +160,12 @@ static struct error *print_table(const struct invocation *invocation, const stru
     CLEANUP(diff_freep) struct diff *diff = diff_new(&values->diff, inputs->all.count);
     for (size_t i = 0; i < inputs->all.count; i++) {
         TRY(add_report(invocation, &inputs->all.items[i], diff, i, false));
-        if (counts_blocks)
-            TRY(add_report(invocation, &inputs->all.items[i], diff, i, true));
+        if (!counts_blocks)
+            continue;
+        if (!input_can_be_read_again(inputs->all.items[i].input))
+            return error_new("%s: -c cycles reads a recording twice; save it to a file",
+                             diff->names[i]);
+        TRY(add_report(invocation, &inputs->all.items[i], diff, i, true));
     }
     diff_finish(diff);
     if (!diff->tables.count)
