@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.programs import PEERS, ROOT, SHARED, Program, require
+from harness.programs import PEERS, ROOT, SHARED, Program, require, compile_program
 
 
 def pytest_addoption(parser):
@@ -69,3 +69,9 @@ def cross(tmp_path_factory):
     directory = tmp_path_factory.mktemp("cross")
     subprocess.run(["tar", "-xf", archive, "-C", directory], check=True)
     return directory
+
+
+@pytest.fixture(scope="session")
+def spin(tmp_path_factory):
+    path = tmp_path_factory.mktemp("programs") / "spin"
+    return compile_program("nested_spin.c", path, "-O0", "-g", "-fno-omit-frame-pointer")

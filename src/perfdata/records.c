@@ -8,22 +8,21 @@
 const char *const namespace_names[NAMESPACE_COUNT] = {"net",  "uts", "ipc",   "pid",
                                                       "user", "mnt", "cgroup"};
 
-struct cursor record_body(const struct record *record)
-{
-    struct cursor body = cursor_over(record->bytes, record->swap);
-    cursor_skip(&body, RECORD_HEADER_SIZE);
-    size_t trailer = record->event ? event_trailer_size(record->event) : 0;
-    if (record->type != PERF_RECORD_SAMPLE && trailer <= cursor_remaining(&body))
-        body.end -= trailer;
-    return body;
-}
-
 /* Tools that write records themselves do not all leave room for the trailer, so texts may use it.
  */
 static struct cursor whole_body(const struct record *record)
 {
     struct cursor body = cursor_over(record->bytes, record->swap);
     cursor_skip(&body, RECORD_HEADER_SIZE);
+    return body;
+}
+
+struct cursor record_body(const struct record *record)
+{
+    struct cursor body = whole_body(record);
+    size_t trailer = record->event ? event_trailer_size(record->event) : 0;
+    if (record->type != PERF_RECORD_SAMPLE && trailer <= cursor_remaining(&body))
+        body.end -= trailer;
     return body;
 }
 

@@ -175,8 +175,8 @@ enum branch_kind branch_saved_kind(struct branch_info info)
         BRANCH_INTERRUPT,      BRANCH_EXCEPTION,
         BRANCH_NONE,           BRANCH_EXCEPTION,
     };
-    enum { TYPE_EXTENDED = 15, EXTENDED_ARM64_FIQ = 3 };
-    if (info.type == TYPE_EXTENDED && info.extended_type == EXTENDED_ARM64_FIQ)
+    enum { EXTENDED_ARM64_FIQ = 3 };
+    if (info.type == BRANCH_TYPE_IS_EXTENDED && info.extended_type == EXTENDED_ARM64_FIQ)
         return BRANCH_INTERRUPT;
     return by_type[info.type];
 }

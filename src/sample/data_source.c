@@ -31,7 +31,7 @@ static void join_bits(struct buffer *out, uint64_t bits, const char *const *name
     }
 }
 
-void data_source_operation_text(struct buffer *out, uint64_t source)
+static void operation_text(struct buffer *out, uint64_t source)
 {
     static const char *const names[] = {"N/A", "LOAD", "STORE", "PFETCH", "EXEC"};
     uint64_t bits = bits_extract(source, OPERATION);
@@ -115,9 +115,9 @@ void data_source_text(struct buffer *out, uint64_t source)
         const char *label;
         void (*append)(struct buffer *out, uint64_t source);
     } parts[] = {
-        {"|OP ", data_source_operation_text}, {"|LVL ", data_source_level_text},
-        {"|SNP ", data_source_snoop_text},    {"|TLB ", data_source_tlb_text},
-        {"|LCK ", data_source_locked_text},   {"|BLK ", data_source_blocked_text},
+        {"|OP ", operation_text},           {"|LVL ", data_source_level_text},
+        {"|SNP ", data_source_snoop_text},  {"|TLB ", data_source_tlb_text},
+        {"|LCK ", data_source_locked_text}, {"|BLK ", data_source_blocked_text},
     };
     for (size_t i = 0; i < ARRAY_COUNT(parts); i++) {
         buffer_text(out, parts[i].label);

@@ -33,7 +33,7 @@ static void search_release(struct search *search)
 
 static bool is_unchanged(const struct code_state *state, unsigned slot)
 {
-    struct place value = state->values[slot];
+    struct rule_place value = state->values[slot];
     return value.kind == PLACE_IS && value.base == slot && !value.offset;
 }
 
@@ -41,7 +41,7 @@ static void note_exit(struct search *search, const struct code_state *state, boo
 {
     unsigned link = search->place->layout->link;
     bool pops_pc = !is_unchanged(state, SLOT_PC), is_tail_call = is_jump && !pops_pc;
-    struct place pc = state->values[pops_pc ? SLOT_PC : link];
+    struct rule_place pc = state->values[pops_pc ? SLOT_PC : link];
     /* A path that ran on past a call that never returns has lost its return address. And without
      * an epilogue before it, an indirect jump may well be a switch. */
     if (search->goal != NO_GOAL || pc.kind == PLACE_UNKNOWN ||
@@ -150,7 +150,7 @@ bool code_rule_from_prologue(const struct code_place *place, uint64_t start, str
     int64_t size = -(int64_t)state->values[sp].offset;
     *rule = (struct rule){RULE_DERIVED};
     for (size_t i = 0; i < state->store_count; i++) {
-        struct place address = state->stores[i].address, value = state->stores[i].value;
+        struct rule_place address = state->stores[i].address, value = state->stores[i].value;
         if (address.base == sp && size + address.offset >= 0 && value.kind == PLACE_IS &&
             !value.offset && rule->places[value.base].kind == PLACE_SAME)
             rule->places[value.base] = place_at(sp, size + address.offset);

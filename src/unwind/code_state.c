@@ -9,14 +9,14 @@ void code_state_start(struct code_state *state, const struct register_layout *la
 
 void code_state_forget(struct code_state *state, unsigned target)
 {
-    state->values[target] = (struct place){PLACE_UNKNOWN};
+    state->values[target] = (struct rule_place){PLACE_UNKNOWN};
 }
 
-static struct place plus(struct place value, int64_t amount)
+static struct rule_place plus(struct rule_place value, int64_t amount)
 {
     if (value.kind == PLACE_IS)
         return place_is(value.base, value.offset + amount);
-    return amount ? (struct place){PLACE_UNKNOWN} : value;
+    return amount ? (struct rule_place){PLACE_UNKNOWN} : value;
 }
 
 void code_state_add(struct code_state *state, unsigned target, unsigned source, int64_t amount)
@@ -25,7 +25,7 @@ void code_state_add(struct code_state *state, unsigned target, unsigned source, 
 }
 
 /* The count if nothing was stored there. */
-static size_t find_store(const struct code_state *state, struct place address)
+static size_t find_store(const struct code_state *state, struct rule_place address)
 {
     size_t at = 0;
     while (at < state->store_count && (state->stores[at].address.base != address.base ||
@@ -36,7 +36,7 @@ static size_t find_store(const struct code_state *state, struct place address)
 
 void code_state_transfer(struct code_state *state, bool is_load, unsigned slot, int64_t offset)
 {
-    struct place address = plus(state->values[state->stack_pointer], offset);
+    struct rule_place address = plus(state->values[state->stack_pointer], offset);
     size_t at = find_store(state, address);
     if (address.kind != PLACE_IS) {
         if (is_load)

@@ -11,9 +11,9 @@
 enum { MOST_STORES = 40 };
 
 struct code_state {
-    struct place values[SLOT_PC + 1]; /* PLACE_IS, PLACE_AT or PLACE_UNKNOWN */
+    struct rule_place values[SLOT_PC + 1]; /* PLACE_IS, PLACE_AT or PLACE_UNKNOWN */
     struct {
-        struct place address, value;
+        struct rule_place address, value;
     } stores[MOST_STORES];
     uint8_t store_count, stack_pointer;
 };

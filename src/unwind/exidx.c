@@ -34,7 +34,7 @@ bool exidx_find(const struct elf_file *file, uint64_t address, struct exidx_entr
     return true;
 }
 
-static void pop_registers(struct rule *rule, struct place *top, unsigned mask)
+static void pop_registers(struct rule *rule, struct rule_place *top, unsigned mask)
 {
     for (unsigned number = 0; number <= PC; number++) {
         if (mask >> number & 1) {
@@ -69,7 +69,7 @@ static int32_t bytes_of_other_registers(struct cursor *code, uint8_t operation)
     }
 }
 
-static void run_operation(struct cursor *code, struct rule *rule, struct place *top)
+static void run_operation(struct cursor *code, struct rule *rule, struct rule_place *top)
 {
     uint8_t operation = cursor_u8(code);
     unsigned low = operation % 16, mask;
@@ -108,7 +108,7 @@ static void run_operation(struct cursor *code, struct rule *rule, struct place *
 bool exidx_run(struct span operations, struct rule *rule)
 {
     *rule = (struct rule){RULE_DERIVED};
-    struct place top = place_is(SP, 0), *places = rule->places;
+    struct rule_place top = place_is(SP, 0), *places = rule->places;
     struct cursor code = cursor_over(operations, false);
     while (cursor_remaining(&code))
         run_operation(&code, rule, &top);

@@ -22,7 +22,7 @@ static unsigned slot_for(const struct interpreter *interpreter, uint64_t column)
     return slot == REGISTER_NONE && column == interpreter->entry->return_column ? SLOT_PC : slot;
 }
 
-static void set_place(struct interpreter *interpreter, uint64_t column, struct place place)
+static void set_place(struct interpreter *interpreter, uint64_t column, struct rule_place place)
 {
     unsigned slot = slot_for(interpreter, column);
     if (slot != REGISTER_NONE)
@@ -48,10 +48,11 @@ static unsigned read_slot(struct interpreter *interpreter)
     return slot_of_column(interpreter->layout, cursor_uleb128(&interpreter->code));
 }
 
-static struct place read_expression(struct cursor *code, enum place_kind kind)
+static struct rule_place read_expression(struct cursor *code, enum place_kind kind)
 {
     struct span bytes = cursor_take(code, (uint16_t)cursor_uleb128(code));
-    return (struct place){.kind = kind, .offset = (int32_t)bytes.size, .expression = bytes.data};
+    return (struct rule_place){
+        .kind = kind, .offset = (int32_t)bytes.size, .expression = bytes.data};
 }
 
 /* The operations that start with a register's number. */
@@ -59,7 +60,7 @@ static void run_register_operation(struct interpreter *interpreter, uint8_t oper
 {
     struct cursor *code = &interpreter->code;
     uint64_t column = cursor_uleb128(code);
-    struct place place = {PLACE_SAME};
+    struct rule_place place = {PLACE_SAME};
     switch (operation) {
     case DW_CFA_offset_extended:
     case DW_CFA_offset_extended_sf:
@@ -99,7 +100,7 @@ static void run_extended_operation(struct interpreter *interpreter, uint8_t oper
 {
     const struct frame_entry *entry = interpreter->entry;
     struct cursor *code = &interpreter->code;
-    struct place *cfa = &interpreter->rule->places[SLOT_CFA];
+    struct rule_place *cfa = &interpreter->rule->places[SLOT_CFA];
     switch (operation) {
     case DW_CFA_nop:
     case DW_CFA_GNU_window_save: /* on AArch64: the return address is signed, which walks detect */
@@ -181,14 +182,14 @@ static void complete(const struct interpreter *interpreter, struct machine machi
     const struct register_layout *layout = interpreter->layout;
     struct rule *rule = interpreter->rule;
     unsigned return_slot = slot_for(interpreter, interpreter->entry->return_column);
-    struct place pc = rule->places[return_slot];
+    struct rule_place pc = rule->places[return_slot];
     if (pc.kind == PLACE_SAME)
         pc = place_is(return_slot == SLOT_PC ? REGISTER_NONE : return_slot, 0);
     rule->places[SLOT_PC] = pc;
     rule->kind = pc.kind == PLACE_UNKNOWN              ? RULE_OUTERMOST
                  : interpreter->entry->is_signal_frame ? RULE_SIGNAL
                                                        : RULE_EXACT;
-    struct place *sp = &rule->places[layout->stack_pointer];
+    struct rule_place *sp = &rule->places[layout->stack_pointer];
     if (machine.arch == ARCH_S390 && rule->kind != RULE_SIGNAL) /* its CFA is past a save area */
         *sp = place_is(SLOT_CFA, layout->word_size == 8 ? -160 : -96);
     else if (sp->kind == PLACE_SAME)

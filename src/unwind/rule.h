@@ -20,7 +20,7 @@ enum place_kind {
 };
 
 /* Where the caller's value of one register is. */
-struct place {
+struct rule_place {
     uint8_t kind, base;
     uint8_t slot;   /* whose place this is; set only in a site's list */
     int32_t offset; /* or the size of the expression */
@@ -37,19 +37,19 @@ enum rule_kind {
 
 struct rule {
     enum rule_kind kind;
-    struct place places[SLOT_COUNT];
+    struct rule_place places[SLOT_COUNT];
 };
 
-static inline struct place place_is(unsigned base, int64_t offset)
+static inline struct rule_place place_is(unsigned base, int64_t offset)
 {
-    return (struct place){offset == (int32_t)offset ? PLACE_IS : PLACE_UNKNOWN, (uint8_t)base, 0,
-                          (int32_t)offset};
+    return (struct rule_place){offset == (int32_t)offset ? PLACE_IS : PLACE_UNKNOWN, (uint8_t)base,
+                               0, (int32_t)offset};
 }
 
-static inline struct place place_at(unsigned base, int64_t offset)
+static inline struct rule_place place_at(unsigned base, int64_t offset)
 {
-    return (struct place){offset == (int32_t)offset ? PLACE_AT : PLACE_UNKNOWN, (uint8_t)base, 0,
-                          (int32_t)offset};
+    return (struct rule_place){offset == (int32_t)offset ? PLACE_AT : PLACE_UNKNOWN, (uint8_t)base,
+                               0, (int32_t)offset};
 }
 
 /* The slot of a DWARF register, or REGISTER_NONE if perch does not follow it. */

@@ -215,7 +215,7 @@ struct site *site_new(struct site_key key, struct arena *arena)
     return site;
 }
 
-const struct place *site_place(const struct site *site, unsigned slot)
+const struct rule_place *site_place(const struct site *site, unsigned slot)
 {
     for (unsigned i = 0; i < site->place_count; i++) {
         if (site->places[i].slot == slot)
@@ -266,7 +266,7 @@ bool site_calls_another(const struct site *caller, const struct site *callee)
 bool site_keeps_frame_pointer(const struct site *site)
 {
     unsigned fp = site->layout->frame_pointer;
-    const struct place *saved = site_place(site, fp), *pc = site_place(site, SLOT_PC);
+    const struct rule_place *saved = site_place(site, fp), *pc = site_place(site, SLOT_PC);
     if (site->cfa.kind != PLACE_SAME && site->cfa.base == fp)
         return true;
     /* AArch64's rules go by the stack pointer even so; look for a frame record instead. */
@@ -276,7 +276,7 @@ bool site_keeps_frame_pointer(const struct site *site)
 
 bool site_hides_caller(const struct site *site)
 {
-    const struct place *pc = site_place(site, SLOT_PC);
+    const struct rule_place *pc = site_place(site, SLOT_PC);
     if (!pc || site->kind == RULE_SIGNAL)
         return false;
     if (pc->kind == PLACE_IS)

@@ -23,8 +23,8 @@ struct site {
     bool is_examined, is_root; /* remembered by site_is_root */
     uint64_t callee;           /* the offset that a direct call goes to */
     struct site_key key;
-    struct place cfa;
-    struct place places[]; /* those that are not PLACE_SAME */
+    struct rule_place cfa;
+    struct rule_place places[]; /* those that are not PLACE_SAME */
 };
 
 /* False for what is known to be data, such as a stack, which recordings may list too. */
@@ -34,7 +34,7 @@ bool site_key_may_be_code(struct site_key key);
 struct site *site_new(struct site_key key, struct arena *arena);
 
 /* NULL if the register is unchanged. */
-const struct place *site_place(const struct site *site, unsigned slot);
+const struct rule_place *site_place(const struct site *site, unsigned slot);
 
 /* Whether it is in a function at which threads start. This reads the object's symbols. */
 bool site_is_root(struct site *site);

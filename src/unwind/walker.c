@@ -49,7 +49,7 @@ struct site *find_signed_return(struct site_cache *sites, const struct address_s
     return NULL;
 }
 
-static inline bool place_address(struct frame_state *state, const struct place *place,
+static inline bool place_address(struct frame_state *state, const struct rule_place *place,
                                  uint64_t *address)
 {
     if (UNLIKELY(place->kind >= PLACE_IS_EXPRESSION))
@@ -62,7 +62,7 @@ static inline bool place_address(struct frame_state *state, const struct place *
 }
 
 static inline void step_fetch(struct step *step, struct frame_state *state,
-                              const struct place *place)
+                              const struct rule_place *place)
 {
     uint64_t *value = &step->values[place->slot];
     state->ran_off_stack = false;
@@ -121,7 +121,7 @@ static bool pin_stack_pointer(struct walk *walk)
     struct frame_state *state = &walk->state;
     const struct site *site = walk->site;
     unsigned sp = state->layout->stack_pointer, fp = state->layout->frame_pointer;
-    const struct place *saved = site_place(site, fp);
+    const struct rule_place *saved = site_place(site, fp);
     uint64_t record;
     if (!site_keeps_frame_pointer(site) || !saved || !frame_state_get(state, fp, &record))
         return false;
@@ -162,8 +162,8 @@ static inline bool step_by_rule(struct walk *walk, struct step *step)
     return true;
 }
 
-static bool step_by_places(struct walk *walk, struct step *step, struct place pc, struct place sp,
-                           struct place fp)
+static bool step_by_places(struct walk *walk, struct step *step, struct rule_place pc,
+                           struct rule_place sp, struct rule_place fp)
 {
     const struct register_layout *layout = walk->state.layout;
     pc.slot = SLOT_PC;
@@ -184,7 +184,7 @@ static bool step_out_of_leaf(struct walk *walk, struct step *step)
     uint64_t top, frame;
     if (walk->site->key.is_return_address)
         return false;
-    struct place pc = place_is(layout->link, 0), caller_sp = place_is(sp, 0);
+    struct rule_place pc = place_is(layout->link, 0), caller_sp = place_is(sp, 0);
     if (layout->link == REGISTER_NONE) {
         bool has_pushed = frame_state_read(&walk->state, walk->state.values[sp], &top) &&
                           frame_state_get(&walk->state, fp, &frame) && top == frame;

@@ -68,3 +68,11 @@ struct call_tree {
 void call_tree_build(struct call_tree *tree, const struct call_labels *labels,
                      struct call_threshold threshold);
 void call_tree_release(struct call_tree *tree);
+
+/* The child that every path through the node goes on to, or NULL. */
+static inline const struct call_node *call_node_sole_child(const struct call_node *nodes,
+                                                           const struct call_node *node)
+{
+    const struct call_node *child = &nodes[node->first_child];
+    return node->child_count == 1 && child->total.count == node->total.count ? child : NULL;
+}

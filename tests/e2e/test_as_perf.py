@@ -10,7 +10,7 @@ import pytest
 from harness.fake_kernel import FakeMachine
 from harness.mounts import with_private_mounts
 from harness.perfdata import ADDR, BRANCH_STACK, USUAL_FIELDS, Event, Recording
-from harness.programs import PEERS, Program, compile_program, require, require_tool
+from harness.programs import PEERS, Program, require, require_tool
 
 pytestmark = [pytest.mark.usefixtures("can_record"), pytest.mark.first_build_only]
 
@@ -47,11 +47,6 @@ def test_shell_tests_of_perf(perch, perf, tmp_path, name):
 def as_perf(perch, tmp_path):
     (tmp_path / "perf").symlink_to(perch.path)
     return Program(tmp_path / "perf", tmp_path)
-
-
-@pytest.fixture(scope="module")
-def spin(tmp_path_factory):
-    return compile_program("nested_spin.c", tmp_path_factory.mktemp("programs") / "spin", "-O0")
 
 
 FLAME_GRAPH_FIELDS = "comm,pid,tid,cpu,time,event,ip,sym,dso,trace"

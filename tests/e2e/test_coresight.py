@@ -9,25 +9,34 @@ from collections import Counter
 import pytest
 
 from harness import coresight
-from harness.coresight import DEMO, SYNC, TAKEN, TracedRecording, frames, rows, start, timestamp
+from harness.coresight import (
+    DEMO,
+    DEMO_TRACE,
+    SYNC,
+    TAKEN,
+    TracedRecording,
+    frames,
+    rows,
+    start,
+    timestamp,
+)
 from harness.perfdata import Recording
 from harness.programs import SHARED, Program, require, require_tool
 
-EMULATED = ["-i", DEMO / "emulated.data", "--symfs", DEMO / "symfs"]
 TRUTH = json.loads((DEMO / "truth.json").read_text())
 NOP, JUMP_TO_SELF = 0xD503201F, 0x14000000
 CODE = 0x400100
 
 
 def test_every_instruction_is_what_the_emulator_ran(perch):
-    lines = rows(perch("script", *EMULATED, "--itrace=i1i", "-F", "cpu,ip"))
+    lines = rows(perch("script", *DEMO_TRACE, "--itrace=i1i", "-F", "cpu,ip"))
     for cpu, stream in enumerate(TRUTH["streams"]):
         path = "".join(ip + "\n" for where, ip in lines if where == f"[{cpu:03}]")
         assert hashlib.sha256(path.encode()).hexdigest() == stream["instructions_sha256"]
 
 
 def test_every_branch_has_its_true_kind(perch):
-    text = perch("script", *EMULATED, "--itrace=b", "-F", "flags")
+    text = perch("script", *DEMO_TRACE, "--itrace=b", "-F", "flags")
     names = {"conditional_jump": "jcc", "jump": "jmp", "indirect_jump": "jmp", "irq": "hw int"}
     names |= {"indirect_call": "call", "trace_begin": "tr strt", "trace_end": "tr end"}
     expected = Counter()
@@ -39,7 +48,7 @@ def test_every_branch_has_its_true_kind(perch):
 
 
 def test_samples_of_all_cpus_come_in_order_of_time_with_their_threads(perch):
-    lines = rows(perch("script", *EMULATED, "--itrace=i50i", "--ns", "-F", "comm,tid,cpu,time"))
+    lines = rows(perch("script", *DEMO_TRACE, "--itrace=i50i", "--ns", "-F", "comm,tid,cpu,time"))
     times = [line[3] for line in lines]
     assert times == sorted(times) and times[0] < times[-1]
     expected = {
@@ -51,7 +60,7 @@ def test_samples_of_all_cpus_come_in_order_of_time_with_their_threads(perch):
 
 
 def test_times_advance_by_the_emulators_nanosecond_for_each_instruction(perch):
-    times = perch("script", *EMULATED, "--cpu", "1", "--itrace=i1i", "--ns", "-F", "time").split()
+    times = perch("script", *DEMO_TRACE, "--cpu", "1", "--itrace=i1i", "--ns", "-F", "time").split()
     nanoseconds = [int(time.strip(":").replace(".", "")) for time in times]
     stamped = {time: index for index, time in reversed(list(enumerate(nanoseconds)))}
     assert len(stamped) > 100 and len({time - index for time, index in stamped.items()}) == 1
@@ -59,14 +68,14 @@ def test_times_advance_by_the_emulators_nanosecond_for_each_instruction(perch):
 
 @pytest.mark.parametrize("filters", [[], ["--cpu", "1"], ["--time", "1000.00001,1000.00005"]])
 def test_report_counts_every_instruction(perch, filters):
-    sampled = rows(perch("script", *EMULATED, *filters, "--itrace=i1i", "-F", "ip,sym"))
-    table = rows(perch("report", "--stdio", *EMULATED, *filters, "-F", "period,sym"))
+    sampled = rows(perch("script", *DEMO_TRACE, *filters, "--itrace=i1i", "-F", "ip,sym"))
+    table = rows(perch("report", "--stdio", *DEMO_TRACE, *filters, "-F", "period,sym"))
     counted = sum((Counter({row[2]: int(row[0])}) for row in table), Counter())
     assert counted == Counter(line[1] for line in sampled)
 
 
 def test_call_chains_reach_the_entry_point_through_the_kernel(perch):
-    text = perch("script", *EMULATED, "--itrace=i101ig64", "-F", "ip,sym")
+    text = perch("script", *DEMO_TRACE, "--itrace=i101ig64", "-F", "ip,sym")
     chains = [[line[1] for line in rows(block)] for block in text.strip().split("\n\n")]
     assert len(chains) > 2000
     # A thread begins in the kernel, with no caller.
@@ -76,7 +85,7 @@ def test_call_chains_reach_the_entry_point_through_the_kernel(perch):
 
 @pytest.mark.parametrize("itrace", ["i13ibg8l8e", "i2uscr"])
 def test_output_is_the_same_at_any_number_of_jobs(perch, itrace):
-    command = ["script", *EMULATED, f"--itrace={itrace}", "--show-switch-events"]
+    command = ["script", *DEMO_TRACE, f"--itrace={itrace}", "--show-switch-events"]
     assert perch(*command, "--jobs", "1") == perch(*command, "--jobs", "5")
 
 
@@ -91,7 +100,7 @@ def test_a_generated_per_thread_recording_is_exact(perch, tmp_path):
 
 
 def test_perf_reads_injected_branch_stacks(perch, perf):
-    perch("inject", *EMULATED, "--itrace=i1000il16", "--strip", "-o", "branches.data")
+    perch("inject", *DEMO_TRACE, "--itrace=i1000il16", "--strip", "-o", "branches.data")
     reading = ["script", "-i", "branches.data", "--symfs", DEMO / "symfs", "-F", "ip,sym,brstack"]
     lines = rows(perf(*reading))
     assert len(lines) == sum(s["totals"]["instructions"] // 1000 for s in TRUTH["streams"])
@@ -104,17 +113,17 @@ def test_perf_reads_injected_branch_stacks(perch, perf):
 @pytest.mark.first_build_only
 @pytest.mark.parametrize("itrace", ["i997ig", "i500icr"])
 def test_perf_reads_injected_samples_as_perch_made_them(perch, perf, itrace):
-    perch("inject", *EMULATED, f"--itrace={itrace}", "-o", "samples.data")
+    perch("inject", *DEMO_TRACE, f"--itrace={itrace}", "-o", "samples.data")
     fields = ["--ns", "-F", "comm,tid,cpu,time,event,ip,sym"]
-    injected = perf("script", "-i", "samples.data", *EMULATED[2:], *fields)
-    assert rows(injected) == rows(perch("script", *EMULATED, f"--itrace={itrace}", *fields))
+    injected = perf("script", "-i", "samples.data", *DEMO_TRACE[2:], *fields)
+    assert rows(injected) == rows(perch("script", *DEMO_TRACE, f"--itrace={itrace}", *fields))
 
 
 def test_missing_binaries_are_named_and_lose_only_their_own_code(perch, tmp_path):
     for name in ("vmlinux", "bin/sort64"):
         (tmp_path / "symfs" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "symfs" / name).write_bytes((DEMO / "symfs" / name).read_bytes())
-    result = perch.run("script", *EMULATED[:2], "--symfs", "symfs", "--itrace=i1ie", "-F", "ip")
+    result = perch.run("script", *DEMO_TRACE[:2], "--symfs", "symfs", "--itrace=i1ie", "-F", "ip")
     errors = result.stdout.count("no code for sort32")
     counts = TRUTH["instructions"]
     assert errors and len(result.stdout.splitlines()) - errors == counts["A64"] + counts["kernel"]
@@ -122,20 +131,20 @@ def test_missing_binaries_are_named_and_lose_only_their_own_code(perch, tmp_path
 
 
 def test_call_trace_indents_by_depth(perch):
-    lines = perch("script", *EMULATED, "--call-trace", "--cpu", "1").splitlines()
+    lines = perch("script", *DEMO_TRACE, "--call-trace", "--cpu", "1").splitlines()
     calls = [line.split("\t")[1].rstrip() for line in lines if "/bin/sort64" in line]
     assert calls[:3] == ["    work", "        next_random", "        next_random"]
 
 
 def test_dump_shows_packets(perch):
-    text = perch("script", *EMULATED, "-D")
+    text = perch("script", *DEMO_TRACE, "-D")
     assert "CoreSight ETMv4 trace of CPU 1, trace ID 0x12" in text
     assert re.search(r"ADDRESS 0xffff8000\w+ EL1 AArch64 non-secure context=1000", text)
 
 
 def test_itrace_can_be_turned_off_or_refused(perch):
-    assert perch("script", *EMULATED, "--no-itrace") == ""
-    assert "'x' is not" in perch.refuses("script", *EMULATED, "--itrace=bx")
+    assert perch("script", *DEMO_TRACE, "--no-itrace") == ""
+    assert "'x' is not" in perch.refuses("script", *DEMO_TRACE, "--itrace=bx")
 
 
 @pytest.fixture

@@ -3,13 +3,11 @@
 import json
 from collections import Counter, defaultdict, namedtuple
 
+from harness.coresight import DEMO, DEMO_TRACE
+from harness.perfdata import SWITCH, SWITCH_OUT
 from harness.profiles import Profile
-from harness.programs import ROOT
 from harness.protobuf import fields
 
-DEMO = ROOT / "demo" / "coresight"
-TRACE = ["-i", DEMO / "emulated.data", "--symfs", DEMO / "symfs"]
-SWITCH, SWITCH_OUT = 14, 1 << 13
 
 Slice = namedtuple("Slice", "track stack start end")
 
@@ -60,10 +58,10 @@ def test_a_slice_lasts_while_samples_share_its_frame(perch, tmp_path):
 
 def test_a_trace_gives_every_call_system_call_and_interrupt(perch):
     truth = json.loads((DEMO / "truth.json").read_text())["events"]
-    found = Counter(piece.stack.rsplit(";", 1)[-1] for piece in slices(perch, *TRACE))
+    found = Counter(piece.stack.rsplit(";", 1)[-1] for piece in slices(perch, *DEMO_TRACE))
     assert (found["[system call]"], found["[interrupt]"]) == (truth["syscall"], truth["irq"])
 
-    branches = perch("script", *TRACE, "--itrace=c", "-F", "flags,addr,sym").splitlines()
+    branches = perch("script", *DEMO_TRACE, "--itrace=c", "-F", "flags,addr,sym").splitlines()
     calls = Counter(line.split()[-1] for line in branches if line.split()[0] == "call")
     assert calls.total() == truth["call"] + truth["indirect_call"]
     assert all(found[name] >= count for name, count in calls.items())
@@ -72,8 +70,8 @@ def test_a_trace_gives_every_call_system_call_and_interrupt(perch):
 
 
 def test_a_sampled_trace_has_stacks_and_all_its_instructions(perch):
-    lines = perch("export", "--format=folded", *TRACE, "--itrace=i1ig").splitlines()
+    lines = perch("export", "--format=folded", *DEMO_TRACE, "--itrace=i1ig").splitlines()
     instructions = json.loads((DEMO / "truth.json").read_text())["instructions"]
     assert sum(int(line.split()[-1]) for line in lines) == sum(instructions.values())
     assert max(line.count(";") for line in lines) > 3
-    assert slices(perch, *TRACE, "--itrace=i100ig")
+    assert slices(perch, *DEMO_TRACE, "--itrace=i100ig")

@@ -24,12 +24,6 @@ UNFINISHED, BUILD_IDS, NOBODY = 255, 2, 65534
 FOR_LONG = 60_000
 
 
-@pytest.fixture(scope="module")
-def spin(tmp_path_factory):
-    path = tmp_path_factory.mktemp("programs") / "spin"
-    return compile_program("nested_spin.c", path, "-O0", "-g", "-fno-omit-frame-pointer")
-
-
 @pytest.fixture(params=["system", "7.3"])
 def any_perf(request, tmp_path):
     path = require_tool("perf") if request.param == "system" else require(PEERS / "bin/perf")

@@ -10,14 +10,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from harness.programs import compile_program
 
 pytestmark = pytest.mark.usefixtures("can_record")
-
-
-@pytest.fixture(scope="module")
-def spin(tmp_path_factory):
-    return compile_program("nested_spin.c", tmp_path_factory.mktemp("programs") / "spin", "-O0")
 
 
 @contextmanager

@@ -9,14 +9,12 @@ from collections import Counter
 import pytest
 
 from harness.browser import Browser
-from harness.perfdata import CALLCHAIN, USUAL_FIELDS, Event
+from harness.coresight import DEMO, DEMO_TRACE
+from harness.perfdata import CALLCHAIN, PREEMPTED, SWITCH, SWITCH_OUT, USUAL_FIELDS, Event
 from harness.profiles import Profile
 from harness.programs import ROOT, compile_program
 
-DEMO = ROOT / "demo" / "coresight"
-TRACE = ["-i", DEMO / "emulated.data", "--symfs", DEMO / "symfs"]
 ENTER, ESCAPE, RIGHT, DOWN = "\ue007", "\ue00c", "\ue014", "\ue015"
-SWITCH, SWITCH_OUT, PREEMPTED = 14, 1 << 13, 1 << 14
 MARKUP = "</script><img src=x onerror=alert(1)>"
 
 
@@ -157,7 +155,7 @@ def test_wall_time_adds_waits_to_running_time(show, tmp_path):
 @pytest.mark.first_build_only
 def test_following_an_indirect_call_in_a_trace(show):
     truth = json.loads((DEMO / "truth.json").read_text())
-    page = show(*TRACE)
+    page = show(*DEMO_TRACE)
     assert page.texts("#selection") == [f"{sum(truth['instructions'].values()):,} instructions"]
     page.press("3")
     page.find("#code-box .link[title=is_less]").click()
@@ -201,7 +199,7 @@ def test_profile_passes_on_the_status(perch, can_record):
 def test_a_trace_lists_its_indirect_branches(perch):
     events = json.loads((DEMO / "truth.json").read_text())["events"]
     counts = Counter()
-    for site in summary_of(write_page(perch, *TRACE))["branches"]:
+    for site in summary_of(write_page(perch, *DEMO_TRACE))["branches"]:
         counts[site["type"]] += sum(target["count"] for target in site["targets"])
     assert counts == {"ind_call": events["indirect_call"], "ind_jmp": events["indirect_jump"]}
 
@@ -214,7 +212,7 @@ def test_a_trace_through_a_named_pipe_is_read_once(perch):
 
 def test_the_page_is_the_same_at_any_number_of_jobs(perch, small):
     small.add_random(3, 5000)
-    for arguments in (small.arguments(), TRACE):
+    for arguments in (small.arguments(), DEMO_TRACE):
         assert len({write_page(perch, *arguments, "--jobs", n).read_bytes() for n in (1, 3)}) == 1
 
 

@@ -44,7 +44,7 @@ static void find_frame_rule(struct frame_table *table, uint64_t address)
     if (!frame_table_find(table, address, &entry) ||
         !frame_entry_rule(table, &entry, address, &rule))
         return;
-    for (const struct place *place = rule.places; place < rule.places + SLOT_COUNT; place++)
+    for (const struct rule_place *place = rule.places; place < rule.places + SLOT_COUNT; place++)
         if (place->kind == PLACE_IS_EXPRESSION || place->kind == PLACE_AT_EXPRESSION)
             fuzz_touch((struct span){place->expression, (size_t)place->offset});
 }

@@ -6,6 +6,7 @@ from harness.perfdata import CPU, IDENTIFIER, IP, TID, TIME, Event, Recording
 from harness.programs import ROOT
 
 DEMO = ROOT / "demo" / "coresight"
+DEMO_TRACE = ["-i", DEMO / "emulated.data", "--symfs", DEMO / "symfs"]
 PMU_TYPE = 8
 ETM3, ETM4, ETE = (int(digit + "0", 16) * 0x0101010101010101 for digit in "345")
 CONTEXT_IDS, TIMESTAMPS = 1 << 6, 1 << 11

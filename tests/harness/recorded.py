@@ -3,8 +3,8 @@
 import struct
 from dataclasses import dataclass
 
-MMAP2, COMM, FORK, SAMPLE, AUX, ITRACE_START, LOST_SAMPLES = 10, 3, 7, 9, 11, 12, 13
-FINISHED_ROUND, AUXTRACE_INFO, AUXTRACE, COMPRESSED = 68, 70, 71, 81
+MMAP2, COMM, SAMPLE, AUX, ITRACE_START, LOST_SAMPLES = 10, 3, 9, 11, 12, 13
+AUXTRACE_INFO, AUXTRACE = 70, 71
 ATTR_FIELDS = (
     "type size config period fields read_format flags wakeup bp_type config1 config2 "
     "branch_types user_registers stack_size clock"

@@ -76,19 +76,12 @@ static void put_indent(const struct printer *printer)
     buffer_append(printer->out, printer->indent.data, printer->indent.size);
 }
 
-/* The child that every path through the node goes on to, or NULL. */
-static const struct call_node *sole_child(const struct printer *printer,
-                                          const struct call_node *node)
-{
-    const struct call_node *child = &printer->nodes[node->first_child];
-    return node->child_count == 1 && child->total.count == node->total.count ? child : NULL;
-}
-
 /* Puts up to `most` of the frames that follow the node without a fork, and returns the last. */
 static const struct call_node *put_run(const struct printer *printer, const struct call_node *node,
                                        size_t most)
 {
-    for (const struct call_node *child; (child = sole_child(printer, node)); node = child) {
+    for (const struct call_node *child; (child = call_node_sole_child(printer->nodes, node));
+         node = child) {
         if (!most)
             continue;
         most--;
@@ -143,9 +136,10 @@ static void put_graph(struct printer *printer, bool skips_first_frame)
 {
     size_t start = printer->out->size;
     buffer_repeat(&printer->indent, ' ', MARGIN);
-    const struct call_node *node = printer->nodes, *trunk = sole_child(printer, node);
+    const struct call_node *node = printer->nodes,
+                           *trunk = call_node_sole_child(printer->nodes, node);
     if (trunk && skips_first_frame)
-        trunk = sole_child(printer, node = trunk);
+        trunk = call_node_sole_child(printer->nodes, node = trunk);
     if (trunk) {
         put_indent(printer);
         buffer_text(printer->out, "|\n");

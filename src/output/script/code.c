@@ -3,6 +3,7 @@
 #include "dwarf/source.h"
 #include "output/script/writer.h"
 #include "pipeline/resolver.h"
+#include "view/code_name.h"
 
 enum { LINE_NUMBER_WIDTH = 8 };
 
@@ -15,11 +16,8 @@ static void name_target(struct line_writer *writer, const struct sample *sample,
     if (!symbol)
         return;
     uint64_t offset = place_mapped(style, location)->key.offset - symbol->start;
-    buffer_format(&writer->disassembly, " <%s", symbol_name(symbol));
-    if (offset) {
-        buffer_text(&writer->disassembly, "+0x");
-        buffer_hex(&writer->disassembly, offset, 0);
-    }
+    buffer_text(&writer->disassembly, " <");
+    code_name_format(&writer->disassembly, symbol_name(symbol), offset);
     buffer_char(&writer->disassembly, '>');
 }
 

@@ -162,14 +162,14 @@ static void put_place(struct draft *draft, enum place_form form)
         place_source_line(draft->text, draft->style, draft->location, SOURCE_LINE_PREFIX);
 }
 
-struct place *place_cache_add(struct place_cache *cache, location_id location)
+struct place_text *place_cache_add(struct place_cache *cache, location_id location)
 {
     struct draft draft = {cache->style, cache->fields, location, &cache->scratch};
     cache->scratch.size = 0;
     put_place(&draft, cache->form);
     size_t size = draft.text->size, count = draft.address_offsets.count;
-    struct place *place = arena_alloc(&cache->arena, sizeof *place + size + COPY_STEP);
-    *place = (struct place){0, (uint32_t)size, (uint32_t)count, draft.is_last_frame};
+    struct place_text *place = arena_alloc(&cache->arena, sizeof *place + size + COPY_STEP);
+    *place = (struct place_text){0, (uint32_t)size, (uint32_t)count, draft.is_last_frame};
     memcpy(place->text, buffer_string(draft.text), size);
     if (count)
         place->address_offsets =

@@ -22,7 +22,7 @@ struct place_style {
     text_list last_frames;
 };
 
-struct place {
+struct place_text {
     uint64_t address; /* as `text` now spells it */
     uint32_t size;
     uint32_t address_count : 31;
@@ -35,7 +35,7 @@ struct place_cache {
     const struct place_style *style;
     enum place_form form;
     field_set fields;
-    VECTOR(struct place *) places; /* by location */
+    VECTOR(struct place_text *) places; /* by location */
     struct arena arena;
     struct buffer scratch;
 };
@@ -44,13 +44,14 @@ struct place_cache {
 #define PLACE_FIELDS \
     (FIELD_SYMBOL | FIELD_SYMBOL_OFFSET | FIELD_BINARY | FIELD_BINARY_OFFSET | FIELD_SOURCE_LINE)
 
-struct place *place_cache_add(struct place_cache *cache, location_id location);
+struct place_text *place_cache_add(struct place_cache *cache, location_id location);
 void place_cache_release(struct place_cache *cache);
 
-static inline const struct place *place_append(struct buffer *out, struct place_cache *cache,
-                                               location_id location, uint64_t address)
+static inline const struct place_text *place_append(struct buffer *out, struct place_cache *cache,
+                                                    location_id location, uint64_t address)
 {
-    struct place *place = location < cache->places.count ? cache->places.items[location] : NULL;
+    struct place_text *place =
+        location < cache->places.count ? cache->places.items[location] : NULL;
     if (UNLIKELY(!place))
         place = place_cache_add(cache, location);
     if (place->address != address) {

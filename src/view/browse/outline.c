@@ -57,11 +57,6 @@ static uint64_t key_of_node(struct walk *walk, uint64_t above, const struct call
     return hash_pair(above ^ hash_pointer(object), hash_text(buffer_string(&walk->label)));
 }
 
-static bool passes_all_on(const struct call_node *nodes, const struct call_node *node)
-{
-    return node->child_count == 1 && nodes[node->first_child].total.count == node->total.count;
-}
-
 static void add_branches(struct walk *walk, const struct call_node *nodes,
                          const struct call_node *fork, struct outline_line above, bool opens)
 {
@@ -73,7 +68,7 @@ static void add_branches(struct walk *walk, const struct call_node *nodes,
         bool is_only_root = fork == nodes && fork->child_count == 1;
         if (!add_line(walk->outline, line, node->child_count, opens_this, is_only_root))
             continue;
-        for (line.goes_on = true; passes_all_on(nodes, line.node);) {
+        for (line.goes_on = true; call_node_sole_child(nodes, line.node);) {
             line.node = &nodes[line.node->first_child];
             line.key = key_of_node(walk, line.key, line.node);
             vector_push(&walk->outline->lines, line);

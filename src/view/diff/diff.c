@@ -59,7 +59,7 @@ static const char *event_stem(struct diff *diff, const char *name)
 {
     const char *common = core_event_common_name(name);
     const char *stem = common ? common + 1 : name, *end = strrchr(stem, common ? '/' : ':');
-    if (!end || end[1 + strspn(end + 1, "ukhpPGHIDSWebR")])
+    if (!end || end[1 + strspn(end + 1, "ukhpPGHIDSWebRX")])
         end = stem + strlen(stem);
     AUTO_FREE char *text = text_copy_part(stem, (size_t)(end - stem));
     return keep_text(diff, text_equal(text, "task-clock") ? "cpu-clock" : text);

@@ -8,7 +8,7 @@
 
 enum { SP = 13, LR = 14 };
 
-static void assert_place(struct place place, struct place expected)
+static void assert_place(struct rule_place place, struct rule_place expected)
 {
     assert_int_equal(place.kind, expected.kind);
     assert_int_equal(place.base, expected.base);
