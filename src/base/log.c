@@ -39,7 +39,7 @@ static void print_message(char *message)
 {
     CLEANUP(buffer_release) struct buffer text = {0};
     buffer_text(&text, "perch: ");
-    buffer_printable(&text, message, strlen(message));
+    buffer_printable_text(&text, message);
     buffer_char(&text, '\n');
     free(message);
     LOCK_SCOPE(&sink.mutex);

@@ -135,7 +135,7 @@ const char *source_texts_line(struct source_texts *texts, const char *path, uint
     bool added;
     struct source_file_map_entry *file = source_file_map_insert(&texts->files, path, &added);
     if (added) {
-        file->key = arena_text(&texts->arena, path, strlen(path));
+        file->key = arena_string(&texts->arena, path);
         if (!find_and_read(texts, path, &file->value))
             log_verbose("%s: source file not found; try --source-dir or --source-map", path);
     }

@@ -120,7 +120,7 @@ struct error *elf_file_open(const char *path, struct elf_file **result)
         file->generation = generation[0];
     file->bytes = file->mapping;
     if (unpack(file->mapping, &file->storage))
-        file->bytes = (struct span){(const uint8_t *)file->storage.data, file->storage.size};
+        file->bytes = buffer_bytes(&file->storage);
     TRY(read_headers(file));
     *result = TAKE(file);
     return NULL;
@@ -138,8 +138,7 @@ struct error *elf_file_open_memory(struct span bytes, const char *name, struct e
 
 struct error *elf_file_adopt(struct buffer *bytes, const char *name, struct elf_file **file)
 {
-    struct error *error =
-        elf_file_open_memory((struct span){(const uint8_t *)bytes->data, bytes->size}, name, file);
+    struct error *error = elf_file_open_memory(buffer_bytes(bytes), name, file);
     if (error)
         buffer_release(bytes);
     else

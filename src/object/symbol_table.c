@@ -127,7 +127,7 @@ static size_t groups_up_to(const struct symbol_table *table, uint64_t offset)
 
 static char *copy_name(const struct symbol_entry *entry)
 {
-    int length = entry->name_length ? entry->name_length : SYMBOL_MOST_NAME_BYTES;
+    size_t length = entry->name_length ? entry->name_length : SYMBOL_MOST_NAME_BYTES;
     bool is_cut = strnlen(entry->name, (size_t)length) == SYMBOL_MOST_NAME_BYTES;
     return text_format("%.*s%s", length, entry->name, is_cut ? "..." : "");
 }
@@ -197,7 +197,7 @@ static char *copy_linkage_name(const struct symbol_table *table, const struct sy
 /* The caller holds the mutex. */
 static const char *keep_printable(struct symbol_table *table, const char *text)
 {
-    return text_printable(&table->arena, arena_text(&table->arena, text, strlen(text)));
+    return text_printable(&table->arena, arena_string(&table->arena, text));
 }
 
 const struct symbol *symbol_table_at(struct symbol_table *table, size_t index)

@@ -3,8 +3,7 @@
 #include "perfdata/header.h"
 #include "perfdata/record_reader.h"
 #include "perfdata/records.h"
-
-enum { EVENT_UPDATE_NAME = 2 };
+#include "perfdata/stat_records.h"
 
 static struct event_id *add_id(struct recording *recording, struct event *event, uint64_t id)
 {

@@ -11,7 +11,7 @@
 #include "perfdata/record_reader.h"
 #include "sample/event_name.h"
 
-enum { MAGIC_SIZE = 8, PIPE_HEADER_SIZE = 16 };
+enum { MAGIC_SIZE = 8 };
 
 struct event *recording_add_event(struct recording *recording, const struct event_attr *attr,
                                   const char *name)
@@ -28,7 +28,7 @@ struct event *recording_add_event(struct recording *recording, const struct even
 static struct recording *recording_new(const char *name)
 {
     struct recording *recording = NEW(struct recording);
-    recording->name = arena_text(&recording->arena, name, strlen(name));
+    recording->name = arena_string(&recording->arena, name);
     recording->reader = record_reader_new();
     return recording;
 }
@@ -180,7 +180,7 @@ static struct error *open_directory(const char *path, struct recording **recordi
                          path);
     }
     TRY(recording_open_fd(fd, header_path, &opened));
-    opened->directory = arena_text(&opened->arena, path, strlen(path));
+    opened->directory = arena_string(&opened->arena, path);
     for (unsigned number = 0;; number++) {
         const char *name = arena_format(&opened->arena, "%s/data.%u", path, number);
         if (access(name, F_OK) != 0)

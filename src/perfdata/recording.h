@@ -12,6 +12,8 @@
 #include "sample/build_id.h"
 #include "sample/record.h"
 
+enum { PIPE_HEADER_SIZE = 16 }; /* the magic, and this size */
+
 enum feature {
     FEATURE_TRACING_DATA = 1,
     FEATURE_BUILD_ID,

@@ -4,7 +4,7 @@
 #include "perfdata/writer_state.h"
 #include "sample/attr_size.h"
 
-enum { WORD = sizeof(uint64_t), PIPE_HEADER_SIZE = 16 };
+enum { WORD = sizeof(uint64_t) };
 
 /*
  * perf 6.1 stops at a later feature. No empty one marks the end, as in perf's own pipes, because

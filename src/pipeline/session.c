@@ -9,17 +9,17 @@ static struct error *open_on(const struct session_options *options, struct recor
                              struct trace_source *trace, struct session **opened)
 {
     CLEANUP(session_freep) struct session *session = NEW(struct session);
-    struct session_private *private = NEW(struct session_private);
-    *session = (struct session){*options, recording, .private = private};
+    struct session_private *internal = NEW(struct session_private);
+    *session = (struct session){*options, recording, .internal = internal};
     session->timeline = timeline_new();
     session->locations = location_table_new();
-    private->trace = trace ? trace : trace_source_new();
-    private->scanner = scanner_over(recording);
+    internal->trace = trace ? trace : trace_source_new();
+    internal->scanner = scanner_over(recording);
 
-    TRY(filter_new(&options->filter, &private->filter));
-    TRY(scanner_read_header(&private->scanner, &private->window));
-    private->noted_in_header = private->window.noted.count;
-    session->totals = private->scanner.totals;
+    TRY(filter_new(&options->filter, &internal->filter));
+    TRY(scanner_read_header(&internal->scanner, &internal->window));
+    internal->noted_in_header = internal->window.noted.count;
+    session->totals = internal->scanner.totals;
     TRY(object_store_new(&session->options.objects, recording, &session->objects));
     *opened = TAKE(session);
     return NULL;
@@ -56,7 +56,7 @@ void session_explain_damage(struct session *session)
                     " samples belong to no event that it describes, and are left out",
                     name, totals->samples_of_unknown_events);
     branch_selector_explain(totals->branches_of_unknown_type);
-    trace_source_explain_problems(session->private->trace);
+    trace_source_explain_problems(session->internal->trace);
 }
 
 void session_explain_problems(struct session *session)
@@ -67,17 +67,17 @@ void session_explain_problems(struct session *session)
 
 void session_free(struct session *session)
 {
-    struct session_private *private = session->private;
-    trace_source_free(private->trace);
-    if (private->filter)
-        filter_free(private->filter);
-    deferred_chains_forget_until(&private->chains, NO_TIME);
-    vector_release(&private->scanner.stretches.ahead);
-    vector_release(&private->window.runs);
-    vector_release(&private->window.noted);
-    vector_release(&private->pending);
-    jit_schedule_release(&private->jit_code);
-    free(private);
+    struct session_private *internal = session->internal;
+    trace_source_free(internal->trace);
+    if (internal->filter)
+        filter_free(internal->filter);
+    deferred_chains_forget_until(&internal->chains, NO_TIME);
+    vector_release(&internal->scanner.stretches.ahead);
+    vector_release(&internal->window.runs);
+    vector_release(&internal->window.noted);
+    vector_release(&internal->pending);
+    jit_schedule_release(&internal->jit_code);
+    free(internal);
     location_table_free(session->locations);
     timeline_free(session->timeline);
     if (session->objects)

@@ -36,7 +36,7 @@ struct session {
     struct timeline *timeline;
     struct location_table *locations;
     struct session_totals totals; /* complete after session_run */
-    struct session_private *private;
+    struct session_private *internal;
 };
 
 /* Afterwards the recording's events and features are known, even in a pipe. */

@@ -22,7 +22,7 @@ static void apply_mmap(struct session *session, const struct record *record, str
     struct object *program = timeline_program(session->timeline, mmap.pid);
     struct mapping mapping = object_store_map(session->objects, &mmap, cpu_mode, program);
     if (object_kind(mapping.object) == OBJECT_JITDUMP) {
-        jit_schedule_add(&session->private->jit_code, mapping.object, thread, when);
+        jit_schedule_add(&session->internal->jit_code, mapping.object, thread, when);
         return;
     }
     bool is_executable_file =
@@ -63,7 +63,7 @@ static void apply_ksymbol(struct session *session, const struct record *record, 
 
 static void apply(struct session *session, const struct noted_record *noted)
 {
-    jit_schedule_apply(&session->private->jit_code, session->timeline, noted->when);
+    jit_schedule_apply(&session->internal->jit_code, session->timeline, noted->when);
     struct record record = record_at(noted->at, session->recording->swap);
     switch (record.type) {
     case PERF_RECORD_MMAP:
@@ -102,6 +102,6 @@ void side_band_apply(struct session *session, noted_records *pending, uint64_t l
             pending->items[kept++] = *noted;
     }
     pending->count = kept;
-    jit_schedule_apply(&session->private->jit_code, session->timeline,
+    jit_schedule_apply(&session->internal->jit_code, session->timeline,
                        (struct moment){limit, UINT64_MAX});
 }

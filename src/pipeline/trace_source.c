@@ -236,7 +236,7 @@ void trace_source_explain_problems(const struct trace_source *source)
 void session_dump_trace(const struct session *session, const struct record *record,
                         struct buffer *text)
 {
-    const struct trace_input *input = &session->private->trace->input;
+    const struct trace_input *input = &session->internal->trace->input;
     const struct trace_fragment *fragments = input->fragments.items;
     if (record->type != RECORD_AUXTRACE)
         return;
@@ -248,5 +248,5 @@ void session_dump_trace(const struct session *session, const struct record *reco
 
 bool session_is_snapshot(const struct session *session)
 {
-    return session->private->trace->snapshot;
+    return session->internal->trace->snapshot;
 }

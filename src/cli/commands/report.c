@@ -3,10 +3,10 @@
 #include "cli/browsing.h"
 #include "cli/code_options.h"
 #include "cli/common_options.h"
+#include "cli/header_options.h"
 #include "cli/report_options.h"
 #include "cli/web_report.h"
 #include "output/dump.h"
-#include "output/header_text.h"
 #include "output/quality.h"
 #include "output/report/json.h"
 #include "output/standard_output.h"
@@ -18,7 +18,7 @@ struct report_values {
     struct report_style style;
     struct web_report_options page;
     bool wants_browser, as_text, as_json, shows_quality;
-    bool shows_header, shows_only_header, shows_full_header;
+    struct header_options header;
     bool shows_stats, dumps_records;
 };
 
@@ -37,9 +37,7 @@ static const struct option_spec options[] = {
     OPT_GROUP(session, itrace_options),
     OPT_GROUP(session, symbol_options),
     OPT_GROUP(page, web_report_code_options),
-    OPT_FLAG(0, "header", shows_header, "begin with the recording's header"),
-    OPT_FLAG(0, "header-only", shows_only_header, "show only the header"),
-    OPT_FLAG('I', "show-info", shows_full_header, "put topology and caches in the header"),
+    OPT_GROUP(header, header_option_table),
     OPT_FLAG(0, "stats", shows_stats, "count the records of each type"),
     OPT_FLAG('D', "dump-raw-trace", dumps_records, "show every record"),
     OPT_IGNORED('m', "modules", NULL, "accepted; modules are always read"),
@@ -48,13 +46,6 @@ static const struct option_spec options[] = {
     OPT_IGNORED(0, "unwind-style", "STYLE", "accepted; perch has its own unwinder"),
     {0},
 };
-
-static struct error *print_header(const struct report_values *values, const struct session *session)
-{
-    CLEANUP(buffer_release) struct buffer text = {0};
-    header_text(&text, session->recording, values->shows_full_header);
-    return file_print(&text);
-}
 
 static struct error *print_text(const struct report_values *values, const struct report *report)
 {
@@ -66,7 +57,7 @@ static struct error *print_text(const struct report_values *values, const struct
         return NULL;
     }
     CLEANUP(buffer_release) struct buffer text = {0};
-    if (!values->style.is_bare && !values->shows_header)
+    if (!values->style.is_bare && !values->header.comes_first)
         buffer_text(&text, "# To display the perf.data header info, please use "
                            "--header/--header-only options.\n#\n");
     if (!values->style.is_bare)
@@ -94,10 +85,10 @@ static bool chooses_browser(const struct report_values *values)
     if (values->as_json || values->report.total_cycles)
         return false;
     enum call_graph_style graphs = values->report.call_graph.style;
-    return browsing_is_wanted(values->wants_browser, values->as_text || values->shows_header ||
-                                                         graphs == CALL_GRAPH_FLAT ||
-                                                         graphs == CALL_GRAPH_FOLDED ||
-                                                         browsing_excludes(&values->style));
+    return browsing_is_wanted(values->wants_browser,
+                              values->as_text || values->header.comes_first ||
+                                  graphs == CALL_GRAPH_FLAT || graphs == CALL_GRAPH_FOLDED ||
+                                  browsing_excludes(&values->style));
 }
 
 static struct error *browse(const struct report_values *values, struct report *report)
@@ -157,8 +148,8 @@ static struct error *show_quality(const struct report_values *values, struct ses
 static struct error *write_page(const struct invocation *invocation, struct report_values *values)
 {
     const struct report_options *report = &values->report;
-    if (values->as_text || values->as_json || values->shows_quality || values->shows_header ||
-        values->shows_only_header || values->shows_stats || values->dumps_records)
+    if (values->as_text || values->as_json || values->shows_quality ||
+        header_is_wanted(&values->header) || values->shows_stats || values->dumps_records)
         return error_new("--html is an output of its own; leave out --stdio, --json, --quality, "
                          "--header, --stats and -D");
     if (invocation->operands.count || report->symbol_filter || report->sort || report->fields ||
@@ -177,7 +168,7 @@ static struct error *run(struct invocation *invocation)
     invocation->output = values->page.path;
     if (values->page.path)
         return write_page(invocation, values);
-    bool has_header = values->shows_header || values->shows_only_header;
+    bool has_header = header_is_wanted(&values->header);
     if (values->as_json && (has_header || values->shows_stats || values->dumps_records))
         return error_new("--header, --stats and -D have no JSON form; leave out --json");
     if (invocation->operands.count > 1)
@@ -196,9 +187,8 @@ static struct error *run(struct invocation *invocation)
 
     CLEANUP(session_freep) struct session *session = NULL;
     TRY(command_open_session(invocation, &values->session, &session));
-    if (has_header)
-        TRY(print_header(values, session));
-    if (values->shows_only_header) {
+    TRY(header_print(&values->header, session->recording));
+    if (values->header.is_alone) {
         session_explain_early_end(session);
         return NULL;
     }

@@ -1,15 +1,15 @@
 #include "output/script.h"
-#include "base/file.h"
 #include "cli/code_options.h"
 #include "cli/common_options.h"
+#include "cli/header_options.h"
 #include "output/dump.h"
-#include "output/header_text.h"
 #include "output/stat/readings.h"
 
 struct script_values {
     struct session_options session;
     struct script_options script;
-    bool shows_header, shows_only_header, shows_full_header, dumps_records;
+    struct header_options header;
+    bool dumps_records;
 };
 
 /* The options that stand for a decoding and a choice of fields. */
@@ -40,11 +40,10 @@ static struct error *trace_calls_and_returns(void *target, const char *argument)
 
 static struct error *trace_instructions(void *target, const char *argument)
 {
-    if (text_equal(argument, "raw"))
-        return apply_shorthand(target, "i1ie", "-event,-period,+insn");
-    if (text_equal(argument, "disasm"))
-        return apply_shorthand(target, "i1ie", "-event,-period,+disasm");
-    return error_new("'%s' is neither raw nor disasm", argument);
+    size_t is_text;
+    TRY(option_choose(argument, OPTION_WORDS("raw", "disasm"), &is_text));
+    return apply_shorthand(target, "i1ie",
+                           is_text ? "-event,-period,+disasm" : "-event,-period,+insn");
 }
 
 static struct error *refuse_scripts(void *target, const char *argument)
@@ -74,9 +73,7 @@ static const struct option_spec options[] = {
     OPT_FLAG('L', "Latency", script.is_compact, "shorten the command and CPU"),
     OPT_FLAG(0, "full-source-path", script.shows_full_paths, "show source files' directories"),
     OPT_GROUP(script.sources, source_options),
-    OPT_FLAG(0, "header", shows_header, "begin with the recording's header"),
-    OPT_FLAG(0, "header-only", shows_only_header, "show only the header"),
-    OPT_FLAG('I', "show-info", shows_full_header, "add topology and caches to the header"),
+    OPT_GROUP(header, header_option_table),
     OPT_FLAG('D', "dump-raw-trace", dumps_records, "dump every record"),
     OPT_FLAG(0, "dump-unsorted-raw-trace", dumps_records, "the same"),
     OPT_FLAG(0, "show-task-events", script.shows.tasks, "show forks, renames and exits"),
@@ -91,30 +88,25 @@ static const struct option_spec options[] = {
     OPT_TEXT(0, "switch-on", script.on_event, "EVENT", "show samples only after one of this event"),
     OPT_TEXT(0, "switch-off", script.off_event, "EVENT", "stop showing them at one of this event"),
     OPT_FLAG(0, "show-on-off-events", script.shows_on_off_events, "show those two samples too"),
-    {OPTION_CALLBACK, 0, "call-trace", .help = "show a hardware trace's calls",
-     .callback = trace_calls},
-    {OPTION_CALLBACK, 0, "call-ret-trace", .help = "show its calls and returns",
-     .callback = trace_calls_and_returns},
-    {OPTION_CALLBACK, 0, "insn-trace", .value_name = "raw|disasm", .help = "show its instructions",
-     .default_value = "raw", .value_is_attached = true, .callback = trace_instructions},
+    OPT_ACTION(0, "call-trace", NULL, trace_calls, "show a hardware trace's calls"),
+    OPT_ACTION(0, "call-ret-trace", NULL, trace_calls_and_returns, "show its calls and returns"),
+    OPT_ACTION(0, "insn-trace", "raw|disasm", trace_instructions, "show its instructions",
+               .default_value = "raw", .value_is_attached = true),
     OPT_TEXT(0, "graph-function", script.graph_functions, "LIST",
              "show only these functions and what they call"),
     OPT_UNSIGNED(0, "max-blocks", script.most_blocks, "N", "limit the blocks of brstackinsn"),
     OPT_GROUP(script.uses_intel_syntax, syntax_options),
-    {OPTION_CALLBACK, 'd', "debug-mode", .help = "refused", .callback = refuse_debug_mode},
+    OPT_ACTION('d', "debug-mode", NULL, refuse_debug_mode, "refused"),
     OPT_GROUP(session, input_options),
     OPT_GROUP(session, filter_options),
     OPT_GROUP(session, itrace_options),
     OPT_GROUP(session, symbol_options),
     OPT_IGNORED(0, "addr2line", "PATH", "accepted; perch reads debug information itself"),
     OPT_IGNORED(0, "unwind-style", "STYLE", "accepted; perch has one unwinder"),
-    {OPTION_CALLBACK, 's', "script", .value_name = "FILE", .help = "refused: perch runs no scripts",
-     .callback = refuse_scripts},
-    {OPTION_CALLBACK, 'g', "gen-script", .value_name = "LANGUAGE", .help = "refused likewise",
-     .callback = refuse_scripts},
-    {OPTION_CALLBACK, 'l', "list", .help = "refused likewise", .callback = refuse_scripts},
-    {OPTION_CALLBACK, 0, "dlfilter", .value_name = "FILE", .help = "refused likewise",
-     .callback = refuse_scripts},
+    OPT_ACTION('s', "script", "FILE", refuse_scripts, "refused: perch runs no scripts"),
+    OPT_ACTION('g', "gen-script", "LANGUAGE", refuse_scripts, "refused likewise"),
+    OPT_ACTION('l', "list", NULL, refuse_scripts, "refused likewise"),
+    OPT_ACTION(0, "dlfilter", "FILE", refuse_scripts, "refused likewise"),
     {0},
 };
 
@@ -127,12 +119,8 @@ static struct error *run(struct invocation *invocation)
         return error_new("--reltime and --deltatime exclude each other; give one");
     CLEANUP(session_freep) struct session *session = NULL;
     TRY(command_open_session(invocation, &values->session, &session));
-    if (values->shows_header || values->shows_only_header) {
-        CLEANUP(buffer_release) struct buffer header = {0};
-        header_text(&header, session->recording, values->shows_full_header);
-        TRY(file_print(&header));
-    }
-    if (values->shows_only_header) {
+    TRY(header_print(&values->header, session->recording));
+    if (values->header.is_alone) {
         session_explain_early_end(session);
         return NULL;
     }

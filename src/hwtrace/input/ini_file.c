@@ -64,7 +64,7 @@ static int add_setting(void *context, const char *section, const char *key, cons
     if (strchr(key, '(') && !strchr(key, ')') && strchr(value, '='))
         value = strchr(value, '=') + 1 + strspn(strchr(value, '=') + 1, " \t");
     vector_push(parser->file, (struct ini_setting){
-                                  arena_text(parser->arena, section, strlen(section)),
+                                  arena_string(parser->arena, section),
                                   arena_text(parser->arena, key, strcspn(key, "(")),
                                   keep_unquoted(parser->arena, value),
                               });

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/log.h"
+#include "base/percent.h"
 #include "object/jitdump.h"
 #include "output/rewrite/build_ids.h"
 #include "output/rewrite/header.h"
@@ -235,7 +236,7 @@ void rewrite_explain_cut_stacks(const struct rewrite_totals *totals)
         [STACK_END_NO_BINARY] = "a binary was not found",
     };
     for (size_t end = 0; end < STACK_END_COUNT; end++) {
-        double percent = 100.0 * (double)totals->stack_ends[end] / (double)MAX(totals->samples, 1U);
+        double percent = percent_of(totals->stack_ends[end], totals->samples);
         if (causes[end] && percent >= 1)
             log_warning("%.0f%% of stacks are cut short because %s", percent, causes[end]);
     }
