@@ -127,7 +127,7 @@ static size_t groups_up_to(const struct symbol_table *table, uint64_t offset)
 
 static char *copy_name(const struct symbol_entry *entry)
 {
-    size_t length = entry->name_length ? entry->name_length : SYMBOL_MOST_NAME_BYTES;
+    int length = entry->name_length ? entry->name_length : SYMBOL_MOST_NAME_BYTES;
     bool is_cut = strnlen(entry->name, (size_t)length) == SYMBOL_MOST_NAME_BYTES;
     return text_format("%.*s%s", length, entry->name, is_cut ? "..." : "");
 }

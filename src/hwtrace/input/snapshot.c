@@ -31,7 +31,7 @@ struct error *snapshot_read_ini(struct snapshot *snapshot, const char *name, ini
 
 struct error *snapshot_map_file(struct snapshot *snapshot, const char *name, struct span *bytes)
 {
-    const char *path;
+    const char *path = NULL;
     TRY(path_within(snapshot, name, &path));
     TRY(file_map(path, bytes));
     vector_push(&snapshot->mapped_files, *bytes);
