@@ -68,6 +68,19 @@ def test_analysis_applies_the_refused_filter(machine, perch):
     assert [entry.split("/")[:2] for entry in shown] == [["0x30", "0x40"]]
 
 
+def test_mappings_are_written_before_the_samples_of_other_cpus(machine, written):
+    """Otherwise a full disk or a kill leaves samples that lie outside every mapping."""
+    mapping = struct.pack("<ii3Q24xII8siiQ", 7, 7, 0x1000, 0x1000, 0, 5, 2, b"/moved", 7, 7, 1)
+    records = [
+        recorded.Record(recorded.MMAP2, 2, mapping, b""),
+        recorded.Record(recorded.SAMPLE, 2, struct.pack("<QiiQQ", 0x1000, 7, 7, 2, 1), b""),
+    ]
+    for cpu, record in zip([3, 0], records):
+        machine.replay(cpu, record.encode())
+    machine.record()
+    assert [record for record in written().records if record in records] == records
+
+
 def test_lbr_call_stacks(machine, written):
     machine.refuse(errno.EINVAL, BRANCH_TYPES, BRANCH["hw_index"])
     machine.record("--call-graph", "lbr")

@@ -91,6 +91,38 @@ struct error *collector_add(struct collector *collector, const struct buffer *re
     return writer_append(collector->writer, records->data, records->size);
 }
 
+static bool places_samples(struct span record)
+{
+    uint32_t type = load_u32(record.data, false);
+    return type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 || type == PERF_RECORD_COMM ||
+           type == PERF_RECORD_FORK || type == PERF_RECORD_KSYMBOL;
+}
+
+/* Without times, a record's place in its ring is all that orders it. */
+static bool has_times(const struct collector *collector)
+{
+    VECTOR_FOR_EACH (event, &collector->described->events)
+        if (!((*event)->attr.sample_type & PERF_SAMPLE_TIME))
+            return false;
+    return true;
+}
+
+void collector_begin_pass(struct collector *collector, struct ring_set *rings)
+{
+    collector->takes_mappings_first = rings->slots.count > 1 && has_times(collector);
+    VECTOR_FOR_EACH (slot, &rings->slots)
+        if (!slot->overwrites)
+            ring_begin_pass(&slot->ring);
+    VECTOR_FOR_EACH (slot, &rings->slots) {
+        if (slot->overwrites || !collector->takes_mappings_first)
+            continue;
+        struct ring ahead = slot->ring;
+        for (struct span record; (record = ring_next(&ahead, &collector->wrapped)).size;)
+            if (places_samples(record))
+                stage(collector, record);
+    }
+}
+
 struct error *collector_take_records(struct collector *collector, struct ring_slot *slot)
 {
     struct ring *ring = &slot->ring;
@@ -101,9 +133,9 @@ struct error *collector_take_records(struct collector *collector, struct ring_sl
             stage(collector, record_in(&records, at));
         return write_staged(collector);
     }
-    ring_begin_pass(ring);
     for (struct span record; (record = ring_next(ring, &collector->wrapped)).size;) {
-        stage(collector, record);
+        if (!collector->takes_mappings_first || !places_samples(record))
+            stage(collector, record);
         if (collector->staged.size >= STAGED_BYTES) {
             ring_release_room(ring);
             TRY(write_staged(collector));

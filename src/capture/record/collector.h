@@ -19,10 +19,18 @@ struct collector {
     struct buffer staged, wrapped;
     struct sample_scratch *scratch;
     unsigned rounds_owed;
+    bool takes_mappings_first;
 };
 
 /* Records that perch has made itself. */
 struct error *collector_add(struct collector *collector, const struct buffer *records);
+
+/*
+ * Starts a pass over what the rings hold now, which collector_take_records goes on with. Tasks and
+ * mappings are taken at once: a thread moves between CPUs, and a file that ends in mid-pass must
+ * not have its samples from one ring without its mappings from another.
+ */
+void collector_begin_pass(struct collector *collector, struct ring_set *rings);
 
 /* An overwritable ring gives the newest records that it holds. */
 struct error *collector_take_records(struct collector *collector, struct ring_slot *slot);

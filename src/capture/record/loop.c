@@ -58,6 +58,7 @@ static struct error *drain(struct loop *loop, bool everything)
     struct collector *collector = &recorder->collector;
     uint64_t truncated = collector->totals.truncated_traces;
     bool ends_round = !recorder->options.describes_at_end;
+    collector_begin_pass(collector, &recorder->rings);
     VECTOR_FOR_EACH (slot, &recorder->rings.slots) {
         if (everything || !slot->overwrites)
             TRY(collector_take_records(collector, slot));
