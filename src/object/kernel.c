@@ -10,6 +10,39 @@
 /* How far a module's first function may be from its start, and an address from its function. */
 enum { MOST_MODULE_PREAMBLE = 256, MOST_UNMAPPED_FUNCTION_BYTES = 64 << 10 };
 
+/* The symbol whose recorded address shows how far the kernel was moved; "" if there is none. */
+static const char *find_reference(struct object_store *store, uint64_t *address)
+{
+    LOCK_SCOPE(&store->mutex);
+    *address = store->kernel_reference_address;
+    return *address ? store->kernel_reference : "";
+}
+
+static bool marks_end_of_kernel(const struct symbol_entry *entry)
+{
+    size_t length = strlen("_etext");
+    return entry->name_length == length &&
+           (!memcmp(entry->name, "_etext", length) || !memcmp(entry->name, "_edata", length));
+}
+
+/* Whether the recorded kernel starts and ends exactly where the running one does. */
+static bool has_host_bounds(struct object_store *store)
+{
+    if (!once_begin(&store->kernel_bounds_once))
+        return store->has_host_kernel_bounds;
+    CLEANUP(contents_release) struct contents text = {0};
+    CLEANUP(kallsyms_release) struct kallsyms list = {0};
+    uint64_t start;
+    const char *reference = find_reference(store, &start);
+    if (start && contents_load(store, HOST_KALLSYMS, &text))
+        kallsyms_parse(text.bytes, reference, &list);
+    uint64_t end = start && start == list.reference_address ? store_kernel(store)->end : 0;
+    VECTOR_FOR_EACH (entry, &list.core)
+        store->has_host_kernel_bounds |= entry->start == end && marks_end_of_kernel(entry);
+    once_end(&store->kernel_bounds_once);
+    return store->has_host_kernel_bounds;
+}
+
 bool kernel_is_hosts(struct object_store *store)
 {
     struct build_id recorded = store_listed_build_id(store, KERNEL_NAME);
@@ -19,7 +52,7 @@ bool kernel_is_hosts(struct object_store *store)
             recorded = store->kernel->build_id;
     }
     if (!recorded.size)
-        return store->has_host_release;
+        return store->has_host_release && (!store->lacks_origin || has_host_bounds(store));
     struct build_id running = host_kernel_build_id();
     return build_id_equal(&recorded, &running);
 }
@@ -35,14 +68,6 @@ bool kernel_is_this_boot(struct object_store *store)
 {
     return !store->is_foreign && kernel_is_hosts(store) &&
            (!store->recorded_at || store->recorded_at >= boot_time());
-}
-
-/* The symbol whose recorded address shows how far the kernel was moved; "" if there is none. */
-static const char *find_reference(struct object_store *store, uint64_t *address)
-{
-    LOCK_SCOPE(&store->mutex);
-    *address = store->kernel_reference_address;
-    return *address ? store->kernel_reference : "";
 }
 
 static void parse_list(struct object_store *store, struct kernel_symbols *symbols)

@@ -103,7 +103,10 @@ struct object_store {
     struct span_map embedded_files; /* simpleperf's, by path */
     bool is_foreign;       /* the recording's host name or architecture is not this machine's */
     bool has_host_release; /* and if not, neither does its kernel release differ */
-    int64_t recorded_at;   /* 0 if unknown */
+    bool lacks_origin;     /* it names neither, as when it is cut short */
+    struct once kernel_bounds_once;
+    bool has_host_kernel_bounds;
+    int64_t recorded_at; /* 0 if unknown */
 
     pthread_mutex_t mutex; /* guards what follows */
     VECTOR(struct object *) objects;

@@ -155,6 +155,10 @@ struct elf_file *search_path(struct object *object, const char *path, bool is_us
     } else if (!is_users_choice && object->is_foreign && !is_recorded_inode(object, file)) {
         return reject(object, OBJECT_FROM_ANOTHER_MACHINE,
                       "it was recorded on another machine, without a build ID");
+    } else if (!is_users_choice && store->lacks_origin &&
+               file->status.st_ino != object->identity.inode) {
+        return reject(object, OBJECT_FROM_ANOTHER_MACHINE,
+                      "the recording gives neither its build ID nor the machine that it ran on");
     } else if (!is_users_choice && was_replaced(object, file)) {
         return reject(object, OBJECT_BUILD_ID_DIFFERS,
                       store_format(store, "%s was replaced after it was recorded", path));
@@ -247,8 +251,9 @@ struct elf_file *search_vdso(struct object *object)
     if (file)
         return file;
     /* All the vdsos of a kernel are built with it, so its identity vouches for those without ID. */
-    if (object->build_id.size ? store->machine.arch == machine_of_host().arch
-                              : kernel_is_hosts(store))
+    if (object->build_id.size
+            ? !store->machine.arch || store->machine.arch == machine_of_host().arch
+            : kernel_is_hosts(store))
         file = open_host_vdso(object->abi, object->path);
     if (file && (!object->build_id.size || build_id_equal(&object->build_id, &file->build_id)))
         return file;

@@ -49,6 +49,7 @@ static void compare_with_host(struct object_store *store)
     store->is_foreign = contradicts(recording->hostname, host.nodename) ||
                         (store->machine.arch && store->machine.arch != machine_of_host().arch) ||
                         recording->swap;
+    store->lacks_origin = !recording->hostname && !recording->os_release;
     store->has_host_release =
         !store->is_foreign && !contradicts(recording->os_release, host.release);
 }

@@ -87,14 +87,24 @@ static void replace_user_frames(struct stack_builder *builder, struct sample *sa
     hand_over_frames(builder, sample);
 }
 
+/* A recording that is cut short has lost its architecture, but the process's program has one. */
+static struct machine machine_of(const struct stack_builder *builder, const struct task *task)
+{
+    struct machine machine = builder->session->recording->machine;
+    struct object *program =
+        machine.arch ? NULL : timeline_program(builder->session->timeline, task->pid);
+    return program ? object_machine(program) : machine;
+}
+
 static void unwind_copied_stack(struct stack_builder *builder, struct sample *sample)
 {
     struct task task = *sample->task;
-    struct walk_input input = {builder->session->recording->machine, task.user_space,
+    struct walk_input input = {machine_of(builder, &task), task.user_space,
                                sample->details->user_registers, sample->details->user_stack,
                                DEEPEST_STACK};
     builder->addresses.count = 0;
-    sample->stack_end = walk_stack(builder->sites, &input, &builder->addresses);
+    sample->stack_end = input.kernel.arch ? walk_stack(builder->sites, &input, &builder->addresses)
+                                          : STACK_END_NO_BINARY;
     if (!builder->addresses.count)
         return;
     /* The kernel stops copying at a page that is not in memory. */

@@ -4,14 +4,25 @@ import os
 import re
 import resource
 import signal
+import struct
 import subprocess
 
 import pytest
 
 from harness.coresight import DEMO
-from harness.naming import list_build_id
-from harness.perfdata import USER, Recording
+from harness.naming import (
+    BASE,
+    PID,
+    file_offsets,
+    functions,
+    list_build_id,
+    map_inode,
+    map_kernel,
+    name_samples,
+)
+from harness.perfdata import KERNEL, USER, Recording
 from harness.programs import require_tool
+from harness.stacks import stacks_of
 
 SAMPLES = 12
 TRACED = ["-i", DEMO / "emulated.data", "--symfs", DEMO / "symfs"]
@@ -78,6 +89,56 @@ def test_commands_that_read_only_the_header_tell_of_a_cut(perch, command):
         (perch.home / "perf.data").write_bytes(made.as_file()[:-missing])
         result = perch.run(*command)
         assert (result.returncode, result.stderr.count("is cut short")) == (0, 1)
+
+
+def without_features(perch, data):
+    """The recording's file as a killed perf would have left it."""
+    start, size = struct.unpack_from("<QQ" if data.startswith(b"PERF") else ">QQ", data, 40)
+    (path := perch.home / "cut.data").write_bytes(data[:48] + bytes(8) + data[56 : start + size])
+    return path
+
+
+def test_a_cut_recording_takes_names_only_from_its_own_kernel(perch):
+    with open("/proc/kallsyms") as symbols:
+        bounds = [int(line.split()[0], 16) for line in symbols if re.search(" _e?text$", line)]
+    if len(bounds) != 2 or not bounds[0]:
+        pytest.skip("the kernel hides its addresses")
+    start, end = bounds
+    for shift, growth, is_named in (0, 0, True), (2**21, 0, False), (0, 16, False):
+        made = Recording()
+        map_kernel(made, start + shift, size=end - start + growth)
+        made.sample(PID, start + shift + 2**20, mode=KERNEL)
+        named = name_samples(perch, without_features(perch, made.as_file()))
+        assert (named.symbols != ["[unknown]"]) == is_named
+
+
+def test_a_cut_recording_takes_names_only_from_its_own_files(perch):
+    binary = perch.home / "program"
+    binary.write_bytes((DEMO / "symfs" / "bin" / "sort64").read_bytes())
+    function, (address, _) = min(functions(binary).items())
+    (offset,) = file_offsets(binary, [address])
+    own, other = Recording(), Recording()
+    map_inode(own, binary)
+    other.mmap(PID, BASE, 1 << 28, binary)
+    for made, name in (own, function), (other, "[unknown]"):
+        made.sample(PID, BASE + offset)
+        cut = without_features(perch, made.as_file())
+        assert name_samples(perch, cut).symbols == [name]
+    assert name_samples(perch, cut, "--symfs=/").symbols == [function]
+
+
+@pytest.mark.parametrize("arch", ["arm64", "armhf", "riscv64", "s390x"])
+def test_a_cut_recording_is_unwound(perch, cross, arch):
+    whole, symfs = cross / arch / "dwarf.data", f"--symfs={cross / arch / 'symfs'}"
+    cut = without_features(perch, whole.read_bytes())
+    pairs = zip(stacks_of(perch, cut, symfs), stacks_of(perch, whole, symfs), strict=True)
+    # Stacks that pass through the vdso lose it with its build ID.
+    ends = [
+        (ours[-4:], full[-4:])
+        for ours, full in pairs
+        if "main" in full and not re.search("clock|signal", str(full))
+    ]
+    assert len(ends) > 100 and [pair for pair in ends if pair[0] != pair[1]] == []
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
