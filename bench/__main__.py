@@ -1,71 +1,46 @@
-"""Usage: python3 -m bench [SUITE[:TEXT]...]. Exits with 1 if a case misses its target."""
+"""Usage: python3 -m bench [SUITE[:PATTERN]...]. Exits with 1 if a case misses its target."""
 
 from __future__ import annotations
 
 import importlib
-import os
 import pkgutil
-import statistics
-import subprocess
+import re
 import sys
-import time
-from dataclasses import dataclass
-from pathlib import Path
 
 from bench import suites
-from bench.harness import PEERS, ROOT, Bench, Case, Command, Unavailable
+from bench.harness import PEERS, ROOT, Bench, Case, Unavailable
+from bench.timing import Timing, measure
 
-MOST_RUNS = 9
-SECONDS_FOR_REPEATS = 3
+INSTANT_SECONDS = 0.05  # nobody waits for two programs that both end within this time
+MOST_GROWTH = 15  # for ten times the input; the rest allows for noise and for processor caches
 
-
-@dataclass
-class Timing:
-    seconds: float
-    own_cpu_seconds: float
-    megabytes: float
-
-
-def own_cpu_seconds(pid: int) -> float:
-    """Of a process that has ended but has not been collected, without that of its children."""
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return max(int(fields[11]) + int(fields[12]), 1) / os.sysconf("SC_CLK_TCK")
-
-
-def run_once(command: Command) -> Timing:
-    start = time.perf_counter()
-    nothing = subprocess.DEVNULL
-    process = subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing)
-    os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
-    seconds = time.perf_counter() - start
-    cpu_seconds = own_cpu_seconds(process.pid)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {' '.join(map(str, command))}")
-    return Timing(seconds, cpu_seconds, usage.ru_maxrss / 1024)
-
-
-def measure(command: Command, own_cpu: bool) -> tuple[float, float]:
-    """The median time and the peak memory of as many runs as fit in a few seconds."""
-    runs: list[Timing] = []
-    while len(runs) < MOST_RUNS and sum(run.seconds for run in runs) < SECONDS_FOR_REPEATS:
-        runs.append(run_once(command))
-    seconds = statistics.median(run.own_cpu_seconds if own_cpu else run.seconds for run in runs)
-    return seconds, max(run.megabytes for run in runs)
+timings: dict[str, Timing] = {}
 
 
 def compare(case: Case) -> bool:
+    if case.prepare:
+        case.prepare()
     # perch goes first, so it is the one that meets any cold caches.
-    seconds, megabytes = measure(case.perch, case.measures_own_cpu)
-    peer_seconds, peer_megabytes = measure(case.peer, case.measures_own_cpu)
+    ours = timings[case.name] = measure(case, case.perch)
+    patience = max(ours.seconds * case.enough_ratio, 0.5) if case.enough_ratio else None
+    peer = measure(case, case.peer, patience)
+    seconds, peer_seconds = (
+        timing.own_cpu_seconds if case.measures_own_cpu else timing.seconds
+        for timing in (ours, peer)
+    )
     ratio = peer_seconds / seconds
-    is_met = ratio >= (case.required_ratio or 0)
-    is_met &= case.most_megabytes is None or megabytes < case.most_megabytes
+    is_met = ratio >= (case.required_ratio or 0) or max(seconds, peer_seconds) < INSTANT_SECONDS
+    is_met &= case.most_megabytes is None or ours.megabytes < case.most_megabytes
     target = f"{case.required_ratio:g}x" if case.required_ratio else "-"
+    notes = "  peer stopped" if peer.was_stopped else ""
+    if tenth := timings.get(case.tenth or ""):
+        growth = ours.seconds / tenth.seconds, ours.megabytes / tenth.megabytes
+        is_met &= max(growth) <= MOST_GROWTH
+        notes += "  time grew {:.1f}x, memory {:.1f}x".format(*growth)
     print(
-        f"{case.name:<54}{seconds:8.3f} s{megabytes:6.0f} MB"
-        f"{peer_seconds:9.3f} s{peer_megabytes:6.0f} MB{ratio:8.1f}x{target:>8}"
-        f"{'' if is_met else '  MISSED'}",
+        f"{case.name:<54}{seconds:8.3f} s{ours.megabytes:6.0f} MB"
+        f"{peer_seconds:9.3f} s{peer.megabytes:6.0f} MB{ratio:8.1f}x{target:>8}"
+        f"{notes}{'' if is_met else '  MISSED'}",
         flush=True,
     )
     return is_met
@@ -80,10 +55,10 @@ def main() -> int:
     print(f"{'':<54}{'perch':>19}{'peer':>20}{'ratio':>9}{'target':>8}")
     results = []
     for choice in sys.argv[1:] or [suite.name for suite in pkgutil.iter_modules(suites.__path__)]:
-        name, _, text = choice.partition(":")
+        name, _, pattern = choice.partition(":")
         try:
             cases = importlib.import_module(f"bench.suites.{name}").cases(bench)
-            results += [compare(case) for case in cases if text in case.name]
+            results += [compare(case) for case in cases if re.search(pattern, case.name)]
         except Unavailable as reason:
             print(f"{name}: skipped: {reason}")
     return not all(results)
