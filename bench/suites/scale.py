@@ -1,6 +1,7 @@
 """Every command that reads samples, on recordings in extreme shapes and three sizes.
 
-perf has no exports, so their peer is the `perf script` that other converters start from."""
+perf has no exports, so their peer is the `perf script` that other converters start from. That of
+`archive` is the tar command with which `perf archive --all` packs the recording."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -15,30 +16,33 @@ ENOUGH_RATIO = 3
 
 
 def commands(bench: Bench, maker: shapes.Maker) -> Iterator[tuple[str, Command, Command]]:
-    """A name, perch's arguments and perf's."""
+    """A name, perch's arguments and perf's, each up to the recording's path."""
     output = bench.directory / "scale.out"
-    report = ["report", "--stdio"]
+    report, hits = ["report", "--stdio", "-i"], ["buildid-list", "--with-hits", "-i"]
     alike: dict[str, Command] = {
         "report": report,
-        "script": ["script"],
-        "annotate": ["annotate", "--stdio"],
-        "inject": ["inject", "-b", "-o", output],
-        "buildid-list": ["buildid-list", "--with-hits"],
+        "script": ["script", "-i"],
+        "annotate": ["annotate", "--stdio", "-i"],
+        "inject": ["inject", "-b", "-o", output, "-i"],
+        "buildid-list": hits,
     }
     if maker is shapes.branch_stacks:
-        alike["script"] = ["script", "-F", "ip,brstacksym"]
-        yield "branches", ["branches"], report
+        alike["script"] = ["script", "-F", "ip,brstacksym", "-i"]
+        yield "branches", ["branches", "-i"], report
         for name in "autofdo", "bolt":
-            yield name, ["export", "--format", name], ["script", "-F", "pid,ip,brstack"]
+            yield name, ["export", "--format", name, "-i"], ["script", "-F", "pid,ip,brstack", "-i"]
     else:
-        alike["flat report"] = [*report, "--no-children", "-g", "none"]
+        alike["flat report"] = ["report", "--stdio", "--no-children", "-g", "none", "-i"]
         for name in EXPORTS:
-            yield name, ["export", "--format", name], ["script"]
-    yield "html", ["report", "--html", output], report
+            yield name, ["export", "--format", name, "-i"], alike["script"]
+    yield "html", ["report", "--html", output, "-i"], report
+    if maker is shapes.compressed:
+        # perf's inject copies compressed records unread, and so finds none of their binaries.
+        yield "inject", alike.pop("inject"), hits
     if maker is not shapes.pipe:
+        alike["evlist"] = ["evlist", "-i"]
         alike["diff"] = ["diff"]
-        alike["evlist"] = ["evlist"]
-        yield "archive", ["archive", "-o", output], alike["buildid-list"]
+        yield "archive", ["archive", "-o", output, "-i"], []
     for name, arguments in alike.items():
         yield name, arguments, arguments
 
@@ -50,13 +54,12 @@ def cases(bench: Bench) -> Iterator[Case]:
             for size, scale in SIZES.items():
                 path = shapes.path(bench, maker, scale)
                 is_piped = maker is shapes.pipe
-                source: Command = (
-                    [path] * 2 if name == "diff" else ["-i", "-" if is_piped else path]
-                )
+                source: Command = ["-"] if is_piped else [path] * (2 if name == "diff" else 1)
+                packing: Command = ["tar", "-cjf", bench.directory / "scale.out"]
                 yield Case(
                     f"{title}, {size}",
                     [bench.perch, *ours, *source],
-                    [bench.perf, *theirs, *source],
+                    [bench.perf, *theirs, *source] if theirs else [*packing, *source],
                     REQUIRED_RATIO,
                     prepare=partial(shapes.make, bench, maker, scale),
                     piped=path if is_piped else None,

@@ -51,6 +51,12 @@
         map->entries = entries; \
         map->capacity = capacity; \
     } \
+    /* Starts loading the place where the key will be looked for. */ \
+    HASH_MAP_FUNCTION void name##_prefetch(const struct name *map, key_type key) \
+    { \
+        if (map->capacity) \
+            __builtin_prefetch(&map->entries[(uint32_t)hash(key) & (map->capacity - 1)]); \
+    } \
     /* NULL if the key is absent. */ \
     HASH_MAP_FUNCTION struct name##_entry *name##_find(const struct name *map, key_type key) \
     { \

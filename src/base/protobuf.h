@@ -9,15 +9,22 @@
 /* A field's tag is its number above its wire type. */
 enum { WIRE_VARINT = 0, WIRE_BYTES = 2, WIRE_TYPE_BITS = 3 };
 
-/* A number without a tag: an item of a packed list. */
-static inline void protobuf_varint(struct buffer *out, uint64_t value)
+enum { PROTOBUF_MOST_VARINT_BYTES = 10 };
+
+/* Returns its end. */
+static inline char *protobuf_put_varint(char *at, uint64_t value)
 {
-    enum { MOST_VARINT_BYTES = 10 };
-    char *start = buffer_room(out, MOST_VARINT_BYTES), *at = start;
     for (; value >= 0x80; value >>= 7)
         *at++ = (char)(value | 0x80);
     *at++ = (char)value;
-    out->size += (size_t)(at - start);
+    return at;
+}
+
+/* A number without a tag: an item of a packed list. */
+static inline void protobuf_varint(struct buffer *out, uint64_t value)
+{
+    char *start = buffer_room(out, PROTOBUF_MOST_VARINT_BYTES);
+    out->size += (size_t)(protobuf_put_varint(start, value) - start);
 }
 
 /* For every integer type but the zigzag and fixed ones, and for bools and enums. */

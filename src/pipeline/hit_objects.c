@@ -1,8 +1,40 @@
 #include "pipeline/hit_objects.h"
 
-/* Delivering a sample has already put its locations in the session's table. */
-static void ignore_sample(void *context, struct sink_worker *worker, const struct sample *sample)
+#include "pipeline/resolver.h"
+#include "task/address_space.h"
+
+enum { RECENT_COUNT = 64, REGION_BITS = 20 };
+
+/* A worker's mappings that are known to be hit, by region of memory. */
+struct recent_hits {
+    _Alignas(CACHE_LINE) struct recent_hit {
+        const struct address_space *space;
+        uint64_t start, size;
+    } by_region[RECENT_COUNT];
+};
+
+/* One location in a mapping is enough, and branch stacks hold very many. */
+static inline void note_address(struct recent_hits *recent, struct resolver *resolver,
+                                const struct task *task, uint64_t address)
 {
+    const struct address_space *space = address >> 63 ? task->kernel_space : task->user_space;
+    struct recent_hit *hit = &recent->by_region[(address >> REGION_BITS) % RECENT_COUNT];
+    if (hit->space == space && address - hit->start < hit->size)
+        return;
+    resolver_locate(resolver, task, CPU_MODE_UNKNOWN, address);
+    const struct mapping *mapping = address_space_find(space, address);
+    if (mapping)
+        *hit = (struct recent_hit){space, mapping->start, mapping->end - mapping->start};
+}
+
+/* Delivering a sample has already put its own location and its frames in the session's table. */
+static void note_branches(void *context, struct sink_worker *worker, const struct sample *sample)
+{
+    struct recent_hits *recent = (struct recent_hits *)context + worker->number;
+    for (size_t i = 0; i < sample->branch_count; i++) {
+        note_address(recent, worker->resolver, sample->task, sample->branches[i].from);
+        note_address(recent, worker->resolver, sample->task, sample->branches[i].to);
+    }
 }
 
 static int compare_objects(const void *a, const void *b)
@@ -15,9 +47,11 @@ static int compare_objects(const void *a, const void *b)
 
 struct error *session_find_hit_objects(struct session *session, object_list *objects)
 {
+    AUTO_FREE struct recent_hits *recent = NEW_ARRAY(struct recent_hits, session->options.jobs);
     struct sink sink = {
-        .needs = {.location = true, .frames = true, .branches = true, .totals_only = true},
-        .sample = ignore_sample,
+        .context = recent,
+        .needs = {.location = true, .frames = true, .totals_only = true},
+        .sample = note_branches,
     };
     TRY(session_run(session, &sink));
     bool has_trace = session->totals.records[RECORD_AUXTRACE] > 0;

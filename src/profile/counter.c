@@ -123,11 +123,13 @@ static void flush_location(struct profile_counter *counter, location_id location
     pending->weight = (struct profile_weight){0};
 }
 
-static void prefetch_weight(const struct profile_counter *counter, struct profile_key key)
+static void add_weights(struct profile_counter *counter, const struct profile_entry *entries,
+                        size_t count)
 {
-    const struct profile_weight_map *map = &counter->weights;
-    if (map->capacity)
-        __builtin_prefetch(&map->entries[(uint32_t)profile_key_hash(key) & (map->capacity - 1)]);
+    for (size_t i = 0; i < count; i++)
+        profile_weight_map_prefetch(&counter->weights, entries[i].key);
+    for (size_t i = 0; i < count; i++)
+        add_weight(counter, entries[i].key, entries[i].weight.count, entries[i].weight.period);
 }
 
 static void flush_queue(struct profile_counter *counter)
@@ -140,12 +142,9 @@ static void flush_queue(struct profile_counter *counter)
         stacks[i] = (struct span){(const uint8_t *)&counter->queued_locations.items[at],
                                   queue[i].key.stack * sizeof(location_id)};
     blob_table_intern_all(&counter->stacks, stacks, count, ids);
-    for (size_t i = 0; i < count; i++) {
-        queue[i].key.stack = ids[i];
-        prefetch_weight(counter, queue[i].key);
-    }
     for (size_t i = 0; i < count; i++)
-        add_weight(counter, queue[i].key, queue[i].weight.count, queue[i].weight.period);
+        queue[i].key.stack = ids[i];
+    add_weights(counter, queue, count);
     for (size_t i = 0; counter->queue_has_ticks && i < count; i++)
         counter->ticks.items[counter->ticks.count - count + i].stack = ids[i];
     counter->queue_length = counter->queued_locations.count = 0;
@@ -286,14 +285,21 @@ void profile_counter_absorb(struct profile_counter *counter, struct profile_coun
     /* Filling a smaller table in hash order would make its probe sequences very long. */
     while (counter->weights.capacity < other->weights.capacity)
         profile_weight_map_grow(&counter->weights);
+    /* The queue is empty, and holds the entries whose places are being loaded. */
+    size_t count = 0;
     HASH_MAP_FOR_EACH (entry, &other->weights) {
         struct profile_key key = entry->key;
         key.context = contexts[key.context];
         key.stack = stacks[key.stack];
         if (unit == PROFILE_BRANCH_HISTORY)
             key.branch = stacks[key.branch];
-        add_weight(counter, key, entry->value.count, entry->value.period);
+        counter->queue[count++] = (struct profile_entry){key, entry->value};
+        if (count == BLOB_BATCH_SIZE) {
+            add_weights(counter, counter->queue, count);
+            count = 0;
+        }
     }
+    add_weights(counter, counter->queue, count);
     vector_reserve(&counter->ticks, counter->ticks.count + other->ticks.count);
     VECTOR_FOR_EACH (tick, &other->ticks) {
         tick->context = contexts[tick->context];

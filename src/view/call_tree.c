@@ -12,6 +12,8 @@
 
 #define HIDDEN UINT32_MAX
 
+enum { PREFETCH_DISTANCE = 16 };
+
 struct path_range {
     uint32_t start, count;
 };
@@ -29,7 +31,7 @@ struct call_tree_scratch {
     VECTOR(struct group) groups;
     VECTOR(struct group *) shown;
     VECTOR(struct call_path) moved;
-    VECTOR(struct path_range) ranges; /* by node */
+    VECTOR(struct path_range) ranges; /* by node; empty if its child was added with it */
 };
 
 static int compare_lines(const struct site *a, const struct site *b)
@@ -128,6 +130,52 @@ static void step_past_frame(struct call_path *path, struct call_node *node)
         path->branch += path->step;
 }
 
+/* How many frames, up to `most`, both paths begin with. */
+static uint32_t count_shared(const struct call_labels *labels, const struct call_path *a,
+                             const struct call_path *b, uint32_t most)
+{
+    const uint32_t *in_a = a->first, *in_b = b->first;
+    uint32_t shared = 0;
+    for (; shared < most; shared++) {
+        uint32_t site_a = in_a[(ptrdiff_t)shared * a->step],
+                 site_b = in_b[(ptrdiff_t)shared * b->step];
+        if (site_a != site_b && labels->of_site[site_a] != labels->of_site[site_b])
+            break;
+    }
+    return shared;
+}
+
+/*
+ * The newest node has all the paths of its parent. Adds at once the chain of nodes that they go on
+ * to share, so that a deep stack is read from end to end, and not one frame for each level.
+ */
+static void add_shared_chain(struct call_tree *tree, const struct call_labels *labels)
+{
+    struct call_tree_scratch *scratch = tree->scratch;
+    struct path_range range = *vector_last(&scratch->ranges);
+    struct call_path *paths = tree->paths.items + range.start;
+    uint32_t shared = paths->branch ? 1 : paths->count;
+    for (uint32_t i = 1; i < range.count && shared > 1; i++)
+        shared = count_shared(labels, paths, &paths[i], MIN(shared, paths[i].count));
+    if (shared == 1)
+        return;
+    for (uint32_t i = 1; i < shared; i++) {
+        struct call_node *parent = vector_last(&tree->nodes);
+        parent->first_child = (uint32_t)tree->nodes.count;
+        parent->child_count = 1;
+        struct call_node child = {.site = paths->first[(ptrdiff_t)i * paths->step],
+                                  .parent = parent->first_child - 1,
+                                  .total = parent->total};
+        vector_push(&tree->nodes, child);
+        vector_last(&scratch->ranges)->count = 0;
+        vector_push(&scratch->ranges, range);
+    }
+    for (struct call_path *path = paths; path < paths + range.count; path++) {
+        path->first += (ptrdiff_t)(shared - 1) * path->step;
+        path->count -= shared - 1;
+    }
+}
+
 static void expand(struct call_tree *tree, uint32_t index, const struct call_labels *labels,
                    struct call_threshold threshold)
 {
@@ -137,6 +185,8 @@ static void expand(struct call_tree *tree, uint32_t index, const struct call_lab
     struct call_path *paths = tree->paths.items + range.start;
     scratch->groups.count = 0;
     for (struct call_path *path = paths; path < paths + range.count; path++) {
+        if (path + PREFETCH_DISTANCE < paths + range.count)
+            __builtin_prefetch(path[PREFETCH_DISTANCE].first);
         if (index)
             step_past_frame(path, node);
         if (!path->count) {
@@ -150,6 +200,8 @@ static void expand(struct call_tree *tree, uint32_t index, const struct call_lab
     add_children(tree, index, labels, threshold);
     if (scratch->shown.count && scratch->shown.items[0]->path_count < range.count)
         move_paths(scratch, labels, paths, range.count);
+    else if (scratch->shown.count)
+        add_shared_chain(tree, labels);
     VECTOR_FOR_EACH (group, &scratch->groups)
         scratch->group_of_label.items[group->label] = 0;
 }
@@ -166,8 +218,9 @@ void call_tree_build(struct call_tree *tree, const struct call_labels *labels,
     VECTOR_FOR_EACH (path, &tree->paths)
         profile_weight_add(&root->total, path->weight);
     vector_push(&scratch->ranges, (struct path_range){0, (uint32_t)tree->paths.count});
-    for (uint32_t index = 0; tree->paths.count && index < tree->nodes.count; index++)
-        expand(tree, index, labels, threshold);
+    for (uint32_t index = 0; index < tree->nodes.count; index++)
+        if (scratch->ranges.items[index].count)
+            expand(tree, index, labels, threshold);
     tree->paths.count = 0;
 }
 

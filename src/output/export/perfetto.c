@@ -19,7 +19,7 @@ enum { TASK_PID = 1, TASK_TID, TASK_THREAD_NAME = 5, TASK_PROCESS_NAME };
 enum { EVENT_CATEGORY = 3, EVENT_TYPE = 9, EVENT_NAME, EVENT_TRACK };
 enum { SLICE_BEGIN = 1, SLICE_END };
 
-enum { ONLY_SEQUENCE = 1, PID_BITS = 22 };
+enum { ONLY_SEQUENCE = 1, PID_BITS = 22, MOST_SLICE_BYTES = 48 };
 #define FIRST_PROCESS_TRACK (UINT64_C(1) << 40)
 
 static size_t begin_packet(struct perfetto *trace, unsigned flags)
@@ -125,33 +125,57 @@ uint64_t perfetto_add_thread(struct perfetto *trace, int32_t pid, int32_t tid, c
     return trace->track_count;
 }
 
-/* Without a name, it is an end. */
+static char *put_number(char *at, unsigned field, uint64_t value)
+{
+    *at = (char)(field << WIRE_TYPE_BITS | WIRE_VARINT);
+    return protobuf_put_varint(at + 1, value);
+}
+
+/* Returns where the message's bytes start, after one byte for their number. */
+static char *put_short_message(char *at, unsigned field)
+{
+    *at = (char)(field << WIRE_TYPE_BITS | WIRE_BYTES);
+    return at + 2;
+}
+
+/* Slices are nearly all of a trace, so they go straight into room made once. An end has no name. */
+static size_t encode_slice(char *start, uint64_t track, uint64_t time, uint32_t name,
+                           enum slice_category category)
+{
+    char *packet = put_short_message(start, TRACE_PACKET);
+    char *at = put_number(packet, PACKET_SEQUENCE, ONLY_SEQUENCE);
+    at = put_number(at, PACKET_FLAGS, FLAG_NEEDS_STATE);
+    char *event = put_short_message(put_number(at, PACKET_TIME, time), PACKET_EVENT);
+    at = put_number(event, EVENT_TYPE, name ? SLICE_BEGIN : SLICE_END);
+    at = put_number(at, EVENT_TRACK, track);
+    if (name)
+        at = put_number(put_number(at, EVENT_NAME, name), EVENT_CATEGORY, category + 1);
+    event[-1] = (char)(at - event);
+    packet[-1] = (char)(at - packet);
+    return (size_t)(at - start);
+}
+
 void perfetto_begin_slice(struct perfetto *trace, uint64_t track, uint64_t time, uint32_t name,
                           enum slice_category category)
 {
+    export_stream_drain(trace->out);
     struct buffer *out = &trace->out->bytes;
-    size_t packet = begin_packet(trace, FLAG_NEEDS_STATE);
-    protobuf_number(out, PACKET_TIME, time);
-    size_t event = protobuf_begin(out, PACKET_EVENT);
-    protobuf_number(out, EVENT_TYPE, name ? SLICE_BEGIN : SLICE_END);
-    protobuf_number(out, EVENT_TRACK, track);
-    if (name) {
-        protobuf_number(out, EVENT_NAME, name);
-        protobuf_number(out, EVENT_CATEGORY, category + 1);
-    }
-    protobuf_end(out, event);
-    protobuf_end(out, packet);
-}
-
-void perfetto_end_slice(struct perfetto *trace, uint64_t track, uint64_t time)
-{
-    perfetto_begin_slice(trace, track, time, 0, SLICE_USER);
+    char *room = buffer_room(out, MOST_SLICE_BYTES);
+    out->size += encode_slice(room, track, time, name, category);
 }
 
 static void end_slices(struct perfetto *trace, uint64_t track, uint64_t time, size_t count)
 {
-    while (count--)
-        perfetto_end_slice(trace, track, time);
+    export_stream_drain(trace->out);
+    struct buffer *out = &trace->out->bytes;
+    char end[MOST_SLICE_BYTES] = {0};
+    for (size_t size = encode_slice(end, track, time, 0, SLICE_USER); count--; out->size += size)
+        memcpy(buffer_room(out, sizeof end), end, sizeof end);
+}
+
+void perfetto_end_slice(struct perfetto *trace, uint64_t track, uint64_t time)
+{
+    end_slices(trace, track, time, 1);
 }
 
 /* `names` is by function. */

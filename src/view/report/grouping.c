@@ -4,7 +4,7 @@
 #include "view/report/cells.h"
 #include "view/report/steps.h"
 
-enum { PREFETCH_DISTANCE = 3 };
+enum { PREFETCH_DISTANCE = 3, MOST_CHUNK_MEMBERS = 127 };
 
 DEFINE_HASH_MAP(row_map, uint64_t, struct report_row *, hash_u64, EQUAL_SCALARS)
 
@@ -93,6 +93,17 @@ static void add_self(const struct grouping *grouping, struct report_row *row, ui
     add_branch_totals(grouping, &sums->extras->branches);
 }
 
+static void add_member_chunk(struct report_table *table, struct report_row *row)
+{
+    row->member_room = row->member_chunk_size =
+        (uint16_t)MIN(2 * row->member_chunk_size + 1, MOST_CHUNK_MEMBERS);
+    size_t link = table->members.count;
+    vector_reserve(&table->members, link + 1 + row->member_room);
+    table->members.count += 1 + row->member_room;
+    table->members.items[link] = (struct row_member){row->last_member, .is_link = true};
+    row->last_member = (uint32_t)link;
+}
+
 /*
  * Counts the entry towards the site's row, once however often the row recurs on its path. Returns
  * the row, or NULL if the site is hidden.
@@ -116,9 +127,12 @@ static inline struct report_row *visit(struct grouping *grouping, uint32_t site,
     struct report_row *row = recent->row;
     profile_weight_add(&row->sums[grouping->event].children, grouping->entry->weight);
     if (grouping->keeps_members) {
-        vector_push(&table->members, (struct row_member){grouping->entry_index, row->last_member,
-                                                         position, position, is_self});
-        recent->member = row->last_member = (uint32_t)table->members.count - 1;
+        if (!row->member_room)
+            add_member_chunk(table, row);
+        row->member_room--;
+        recent->member = ++row->last_member;
+        table->members.items[recent->member] =
+            (struct row_member){grouping->entry_index, position, position, is_self};
     }
     return row;
 }
@@ -162,7 +176,7 @@ static void choose_entries(struct grouping *grouping)
     }
     /* Growing by steps would touch twice the memory. */
     if (grouping->keeps_members)
-        vector_reserve(&grouping->table->members, most_members);
+        vector_reserve(&grouping->table->members, 2 * most_members);
 }
 
 /* Starts loading what an entry will need: first each site's recent row, later that row itself. */

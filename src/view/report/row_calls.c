@@ -32,10 +32,15 @@ void report_row_calls(const struct report *report, const struct report_table *ta
                       const struct report_row *row, size_t event, enum row_calls calls,
                       struct call_threshold threshold, struct call_tree *tree)
 {
-    for (uint32_t at = row->last_member; at; at = table->members.items[at].previous) {
-        const struct row_member *member = &table->members.items[at];
+    const struct row_member *members = table->members.items;
+    for (const struct row_member *member = &members[row->last_member]; member != members;) {
+        if (member->is_link) {
+            member = &members[member->entry];
+            continue;
+        }
         if (table->events.count == 1 || event_of_member(report, member) == event)
             vector_push(&tree->paths, path_of_member(report, member, calls));
+        member--;
     }
     call_tree_build(tree, &report->labels, threshold);
 }

@@ -10,17 +10,24 @@ struct report_row {
     uint32_t site;        /* one of those that the row's frames are at */
     uint32_t source_site; /* where one of its samples is, or where one of its branches starts */
     uint32_t last_member; /* see struct row_member */
+    uint16_t member_room, member_chunk_size;
     uint16_t level;
     uint16_t depth;            /* of its call graph; it breaks ties */
     struct report_sums sums[]; /* one for each of the table's events */
 };
 
-/* An entry that counts towards a row. A row's members are linked, newest first, and end with 0. */
+/*
+ * An entry that counts towards a row. A row's members lie in chunks of growing size, so that
+ * reading them seldom waits for memory. Each chunk opens with a link to the end of the one before,
+ * or to 0.
+ */
 struct row_member {
-    uint32_t entry, previous;
-    uint16_t innermost, outermost; /* where on the entry's path the row is */
-    bool is_self;                  /* the sample itself was in the row */
+    uint32_t entry;                     /* in a link, the index of a member */
+    uint16_t innermost, outermost : 14; /* where on the entry's path the row is */
+    uint16_t is_self : 1;               /* the sample itself was in the row */
+    uint16_t is_link : 1;
 };
+_Static_assert(PATH_MOST_SITES <= 1 << 14, "a position must fit in a member");
 
 /* What a table counts: an event, or its twins on different core types together. */
 struct report_event {

@@ -153,6 +153,7 @@ static uint32_t *sort_nodes(struct stack_set *set)
     set->nodes.items = NEW_ARRAY(struct stack_node, set->nodes.count);
     set->nodes.capacity = set->nodes.count;
     for (size_t id = 1; id < set->nodes.count; id++) {
+        old[id].depth = old[old[id].parent].depth + 1;
         old[id].parent = new_ids[old[id].parent];
         new_ids[id] += old[id].parent;
         set->nodes.items[new_ids[id]] = old[id];

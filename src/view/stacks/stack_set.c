@@ -8,7 +8,7 @@ struct stack_set *stack_set_new(const struct stack_set_options *options)
     set->options = *options;
     set->builder = NEW(struct stack_set_builder);
     vector_push(&set->nodes, (struct stack_node){0});
-    vector_push(&set->builder->first_children, 0);
+    vector_push(&set->builder->first_children, (struct first_child){0});
     return set;
 }
 
@@ -147,42 +147,37 @@ static void place_contexts(struct addition *addition)
     }
 }
 
-static uint32_t add_node(struct stack_set *set, uint32_t parent, uint32_t frame)
+/* Entries come in the order of their stacks. */
+static void add_stacks(struct addition *addition)
 {
-    vector_push(&set->nodes,
-                (struct stack_node){parent, frame, set->nodes.items[parent].depth + 1});
-    vector_push(&set->builder->first_children, 0);
-    return (uint32_t)set->nodes.count - 1;
-}
-
-static inline uint32_t intern_node(struct stack_set *set, uint32_t parent, uint32_t frame)
-{
-    struct stack_set_builder *builder = set->builder;
-    uint32_t child = builder->first_children.items[parent];
-    if (!child) {
-        child = add_node(set, parent, frame);
-        return builder->first_children.items[parent] = child;
+    struct descent batch[DESCENT_BATCH_SIZE];
+    size_t count = 0;
+    uint32_t last = EMPTY_STACK;
+    VECTOR_FOR_EACH (entry, &addition->profile->entries) {
+        uint32_t stack = entry->key.stack;
+        struct path path = addition->names->paths[stack];
+        if (stack == last || !path.count || addition->places[entry->key.context].thread == NO_ID)
+            continue;
+        batch[count++] = (struct descent){path.sites, path.count, &addition->node_of_stack[stack]};
+        last = stack;
+        if (count == DESCENT_BATCH_SIZE) {
+            stack_set_descend(addition->set, addition->frame_of_site, batch, count);
+            count = 0;
+        }
     }
-    if (set->nodes.items[child].frame == frame)
-        return child;
-    uint32_t *later =
-        &child_map_insert(&builder->later_children, (uint64_t)parent << 32 | frame, NULL)->value;
-    return *later ? *later : (*later = add_node(set, parent, frame));
+    stack_set_descend(addition->set, addition->frame_of_site, batch, count);
 }
 
+/* A sample without a stack has the frames of its own location. */
 static uint32_t node_of(struct addition *addition, uint32_t stack, location_id location)
 {
     uint32_t node = addition->node_of_stack[stack];
     if (node)
         return node;
-    struct path path = addition->names->paths[stack];
-    for (uint32_t i = path.count; i--;)
-        node = intern_node(addition->set, node, addition->frame_of_site[path.sites[i]]);
-    if (node)
-        return addition->node_of_stack[stack] = node;
     struct location_sites at = addition->names->of_location[location];
     for (uint32_t i = 0; i < MAX(at.inlined, 1U); i++)
-        node = intern_node(addition->set, node, addition->frame_of_site[at.own + at.inlined - i]);
+        node =
+            stack_set_child(addition->set, node, addition->frame_of_site[at.own + at.inlined - i]);
     return node;
 }
 
@@ -254,6 +249,7 @@ void stack_set_add(struct stack_set *set, const struct session *session, struct 
         stack_set_add_frames(set, addition.names, location_table_limit(session->locations));
     addition.node_of_stack = NEW_ARRAY(uint32_t, profile->stack_count);
     place_contexts(&addition);
+    add_stacks(&addition);
     add_weights(&addition);
     if (set->options.history) {
         add_samples(&addition);
