@@ -53,7 +53,7 @@ static const struct source_chain *find_jit_source(struct object *object, uint64_
 
 static void *make_symbolizer(struct object *object)
 {
-    return symbolizer_new(object_debug_file(object).elf, object);
+    return symbolizer_new(object_dwarf_elf(object), object);
 }
 
 static void destroy_symbolizer(void *symbolizer)
@@ -66,8 +66,7 @@ const struct source_chain *object_find_source(struct object *object, uint64_t of
     if (object && object_kind(object) == OBJECT_JITDUMP)
         return find_jit_source(object, offset);
     uint64_t address;
-    if (!object || !object_debug_file(object).elf ||
-        !object_offset_to_address(object, offset, &address))
+    if (!object || !object_dwarf_elf(object) || !object_offset_to_address(object, offset, &address))
         return &no_source;
     return symbolizer_find(
         object_attachment(object, OBJECT_SLOT_SOURCE, make_symbolizer, destroy_symbolizer),

@@ -39,7 +39,7 @@ static struct error *copy_options(struct source_texts *texts,
         struct stat status;
         if (stat(*directory, &status) != 0 || !S_ISDIR(status.st_mode))
             return error_new("%s: is not a directory; check --source-dir", *directory);
-        vector_push(&texts->directories, arena_text(&texts->arena, *directory, strlen(*directory)));
+        vector_push(&texts->directories, arena_string(&texts->arena, *directory));
     }
     VECTOR_FOR_EACH (text, &options->remappings) {
         const char *equals = strchr(*text, '=');

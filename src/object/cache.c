@@ -168,7 +168,7 @@ struct error *cache_add_kallsyms(const char *cache, const struct build_id *kerne
         return NULL;
     CLEANUP(buffer_release) struct buffer text = {0};
     TRY(file_read(HOST_KALLSYMS, &text));
-    struct span bytes = {(const uint8_t *)text.data, text.size};
+    struct span bytes = buffer_bytes(&text);
     if (!shows_addresses(bytes))
         return error_new(HOST_KALLSYMS ": addresses are hidden; see kernel.kptr_restrict");
     return cache_add_bytes(cache, KERNEL_NAME, kernel_id, CACHED_KALLSYMS, bytes);

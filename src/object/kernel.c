@@ -219,7 +219,7 @@ struct elf_file *kernel_search_module(struct object *module)
 void kernel_add_symbols(struct object *kernel)
 {
     struct object_store *store = kernel->store;
-    if (!store->options.kallsyms && object_open_binary(kernel) && object_add_elf_symbols(kernel))
+    if (!store->options.kallsyms && object_elf(kernel) && object_add_elf_symbols(kernel))
         return;
     struct kernel_symbols *symbols = saved_symbols(store);
     if (!symbols->shows_addresses)
@@ -260,8 +260,8 @@ void kernel_add_module_symbols(struct object *module)
 {
     struct object_store *store = module->store;
     if (add_listed_symbols(module, saved_symbols(store)) ||
-        (object_open_binary(module) && object_add_elf_symbols(module)) ||
-        simpleperf_add_symbols(module) || add_listed_symbols(module, live_symbols(store)))
+        (object_elf(module) && object_add_elf_symbols(module)) || simpleperf_add_symbols(module) ||
+        add_listed_symbols(module, live_symbols(store)))
         return;
     module->problem = module->search_problem ? module->search_problem : OBJECT_NOT_FOUND;
 }

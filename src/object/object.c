@@ -84,22 +84,12 @@ const struct elf_file *object_open_debug_file(struct object *object)
     return object->debug;
 }
 
-static struct object_file describe(const struct elf_file *file)
-{
-    return file ? (struct object_file){file->bytes, file->path, file} : (struct object_file){0};
-}
-
-struct object_file object_binary(struct object *object)
-{
-    return describe(object_elf(object));
-}
-
-struct object_file object_debug_file(struct object *object)
+const struct elf_file *object_dwarf_elf(struct object *object)
 {
     const struct elf_file *file = object_open_debug_file(object);
     if (!file || !file->has_dwarf)
         file = object_elf(object);
-    return describe(file && file->has_dwarf ? file : NULL);
+    return file && file->has_dwarf ? file : NULL;
 }
 
 const struct elf_file *object_symbols_elf(struct object *object)

@@ -68,17 +68,12 @@ struct instruction object_call_before(struct object *object, enum instruction_se
 /* Whether a $d mapping symbol covers `offset`. `end` gets where that next may change. */
 bool object_is_data(struct object *object, uint64_t offset, uint64_t *end);
 
-/* A verified ELF file of the object, in memory. Open an own libelf or libdw handle on `bytes`. */
-struct object_file {
-    struct span bytes; /* empty if there is none */
-    const char *path;
-    const struct elf_file *elf; /* NULL if there is none; a module's is laid out as it was loaded */
-};
-struct object_file object_binary(struct object *object);
-struct object_file object_debug_file(struct object *object); /* the one with DWARF; may be both */
-
-/* The binary, and whichever of the two files has the full symbol table. NULL if there is none. */
+/*
+ * The object's verified files, or NULL: the binary, and whichever of it and its debug file has
+ * DWARF or the full symbol table. A module's is laid out as it was loaded.
+ */
 const struct elf_file *object_elf(struct object *object);
+const struct elf_file *object_dwarf_elf(struct object *object);
 const struct elf_file *object_symbols_elf(struct object *object);
 
 /* A symbol's address is its identity. NULL where there is none. */

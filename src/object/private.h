@@ -146,8 +146,6 @@ void object_load_symbols(struct object *object);
 /* Adds the symbols of the binary or its debug file. False if neither has a full table. */
 bool object_add_elf_symbols(struct object *object);
 
-#define object_open_binary object_elf
-
 /* search.c. The searches give NULL on failure and leave the reason in the object. */
 bool contents_load(const struct object_store *store, const char *path, struct contents *contents);
 bool contents_load_cached(const struct object_store *store, const struct build_id *id,

@@ -37,7 +37,7 @@ static const struct frame_table *find_entry(struct object *object, uint64_t offs
     if (once_begin(&tables->debug_once)) {
         tables->debug_frame = frame_table_of_debug_frame(object_elf(object));
         if (!tables->debug_frame.entries.section)
-            tables->debug_frame = frame_table_of_debug_frame(object_debug_file(object).elf);
+            tables->debug_frame = frame_table_of_debug_frame(object_dwarf_elf(object));
         once_end(&tables->debug_once);
     }
     return frame_table_find(&tables->debug_frame, *address, entry) ? &tables->debug_frame : NULL;

@@ -4,6 +4,7 @@
 #include <poll.h>
 
 #include "base/log.h"
+#include "base/percent.h"
 #include "capture/record/recorder_state.h"
 
 enum { POLL_STOP, POLL_SIGNALS, POLL_CONTROL, POLL_FIRST_RING };
@@ -262,7 +263,7 @@ static void explain_losses(const struct recorder *recorder)
     if (lost)
         log_warning("%" PRIu64 " records (%.1f%%) were lost because a buffer was full; use a "
                     "larger -m or a lower -F",
-                    lost, 100.0 * (double)lost / (double)(lost + totals->samples));
+                    lost, percent_of(lost, lost + totals->samples));
     if (totals->truncated_traces)
         log_warning("trace was lost %" PRIu64 " times because its buffer was full; use a larger "
                     "-m,PAGES or an address filter",

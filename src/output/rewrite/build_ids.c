@@ -1,6 +1,7 @@
 #include "output/rewrite/build_ids.h"
 
 #include "object/cache.h"
+#include "object/elf_file.h"
 #include "object/host.h"
 #include "perfdata/record_encoding.h"
 #include "pipeline/resolver.h"
@@ -59,8 +60,8 @@ static struct build_id find_id(const struct session *session, struct resolver *r
         return (struct build_id){0};
     if (object_build_id(object)->size)
         return *object_build_id(object);
-    struct object_file file = object_binary(object);
-    return file.bytes.size && file.path ? file_build_id(file.path) : (struct build_id){0};
+    const struct elf_file *file = object_elf(object);
+    return file && file->path ? file_build_id(file->path) : (struct build_id){0};
 }
 
 struct build_id build_id_list_identify(struct build_id_list *list, const struct session *session,

@@ -40,7 +40,7 @@ static void end_line(const struct stat_page *page, const struct row_ratio *ratio
     buffer_format(page->out, "%s\n", title ?: "");
 }
 
-static void print_row(const struct stat_page *page, const struct stat_row *row, bool has_cgroups)
+static void print_row(const struct stat_page *page, const struct stat_row *row)
 {
     const struct stat_counter *counter = row->counter;
     print_prefix(page, row);
@@ -50,7 +50,7 @@ static void print_row(const struct stat_page *page, const struct stat_row *row, 
         print_field(page, "%.*f", stat_count_decimals(counter), row->value);
     print_field(page, "%s", counter->unit);
     print_field(page, "%s", counter->name);
-    if (has_cgroups)
+    if (page->has_cgroups)
         print_field(page, "%s", counter->cgroup ?: "");
     if (page->run_count > 1)
         print_field(page, "%.2f%%", row->error_percent);
@@ -58,7 +58,7 @@ static void print_row(const struct stat_page *page, const struct stat_row *row, 
     print_field(page, "%.2f", row->running_percent);
     end_line(page, row->ratio_count ? row->ratios : NULL);
 
-    int fields_before_ratio = 5 + has_cgroups + (page->run_count > 1);
+    int fields_before_ratio = 5 + page->has_cgroups + (page->run_count > 1);
     for (size_t i = 1; i < row->ratio_count; i++) {
         print_prefix(page, row);
         for (int field = 0; field < fields_before_ratio; field++)
@@ -69,11 +69,8 @@ static void print_row(const struct stat_page *page, const struct stat_row *row, 
 
 static void print_rows(const struct stat_page *page)
 {
-    bool has_cgroups = false;
     VECTOR_FOR_EACH (row, &page->rows)
-        has_cgroups |= row->counter->cgroup != NULL;
-    VECTOR_FOR_EACH (row, &page->rows)
-        print_row(page, row, has_cgroups);
+        print_row(page, row);
 }
 
 static void print_ratio_heading(const struct stat_page *page, const struct ratio_column *columns,

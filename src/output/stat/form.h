@@ -21,6 +21,7 @@ struct stat_page {
     bool has_heading;
     size_t run_count;
     stat_row_list rows;
+    bool has_cgroups;
     struct buffer *out;
 };
 

@@ -103,6 +103,8 @@ static void print_page(const struct stat_printer *printer, const struct stat_tab
     page.aggregation = table->options.config.aggregation;
     page.run_count = table->elapsed.count;
     stat_table_rows(table, page.style->shows_only_ratios, &page.rows);
+    VECTOR_FOR_EACH (row, &page.rows)
+        page.has_cgroups |= row->counter->cgroup != NULL;
     if (page.style->shows_only_ratios)
         print_only_ratios(form, &page, table);
     else

@@ -65,8 +65,7 @@ static void print_count(const struct stat_page *page, const struct stat_row *row
         buffer_format(page->out, "%*.*f", COUNT_WIDTH, decimals, row->value);
 }
 
-static void print_row(const struct stat_page *page, const struct stat_row *row, int unit_width,
-                      bool has_cgroups)
+static void print_row(const struct stat_page *page, const struct stat_row *row, int unit_width)
 {
     struct buffer *out = page->out;
     print_prefix(page, row);
@@ -74,7 +73,7 @@ static void print_row(const struct stat_page *page, const struct stat_row *row, 
     print_count(page, row);
     buffer_format(out, " %-*s %-*s", unit_width, row->counter->unit, NAME_WIDTH,
                   row->counter->name);
-    if (has_cgroups)
+    if (page->has_cgroups)
         buffer_format(out, " %-*s", CGROUP_WIDTH, row->counter->cgroup ?: "");
     size_t ratio_start = out->size;
     if (row->ratio_count)
@@ -96,17 +95,14 @@ static void print_row(const struct stat_page *page, const struct stat_row *row, 
 static void print_rows(const struct stat_page *page)
 {
     int unit_width = LEAST_UNIT_WIDTH;
-    bool has_cgroups = false;
-    VECTOR_FOR_EACH (row, &page->rows) {
+    VECTOR_FOR_EACH (row, &page->rows)
         unit_width = MAX(unit_width, (int)strlen(row->counter->unit));
-        has_cgroups |= row->counter->cgroup != NULL;
-    }
     if (page->time && page->has_heading) {
         print_prefix_titles(page);
         buffer_format(page->out, "%*s %*s events\n", COUNT_WIDTH, "counts", unit_width, "unit");
     }
     VECTOR_FOR_EACH (row, &page->rows)
-        print_row(page, row, unit_width, has_cgroups);
+        print_row(page, row, unit_width);
 }
 
 static int column_width(const struct ratio_column *column)
