@@ -233,6 +233,17 @@ def test_a_compressed_binary(perch, capped):
         assert "module.ko" in perch.refuses("buildid-list", "-i", "module.ko", **capped)
 
 
+def test_a_compressed_debug_section(run, tmp_path):
+    binary = x86_program(tmp_path, "_start: " + "nop\n" * 999 + ".size _start, 999\n")
+    binary.tool("objcopy", "--compress-debug-sections")
+    data = binary.write_samples(tmp_path / "perf.data", [binary["_start"]])
+    assert "program.s:3" in run(data, "script", "-F", "ip,srcline")[0]
+    zlib_header = re.compile(rb"(\x01\0{7}).{8}(.{8}x)", re.DOTALL)
+    huge = struct.pack("<Q", 2**40)
+    binary.path.write_bytes(zlib_header.sub(lambda m: m[1] + huge + m[2], binary.path.read_bytes()))
+    assert "cannot decompress .debug_" in run(data, "script", "-F", "ip,srcline")[1]
+
+
 def test_name_length(perch, capped):
     # Each substitution doubles the demangled name.
     doubling = "_Z1f1AIiiE" + "".join(
@@ -326,10 +337,15 @@ def test_snapshot_in_any_spelling(run, tmp_path):
         "\ufeff" + text.replace("\n", "\r\n\r\n"),
         text.replace("\n", "\n  "),
         re.sub("=(.+)", r'="\1"', text),
+        text.replace("\n", "  # remark\n"),
+        text.replace("cpu=etm", "CPU=ETM"),
         f";{'-' * 500}\n{text}",
     ):
         index.write_text(spelled)
         assert run(tmp_path, "script") == expected
+    for setting, cause in ("etm=misspelt", "no buffer has that name"), ("misspelt=b", "gives no"):
+        index.write_text(f"{text}[source_buffers]\n{setting}")
+        assert cause in run(tmp_path, "script", status=1)[1]
     for spelled, remedy in (text.replace("\n", "\r").encode(), "CRLF"), (
         text.encode("utf-16"),
         "UTF-8",

@@ -19,6 +19,31 @@ struct parser {
     struct error *error;
 };
 
+static struct span without_comment(struct span line)
+{
+    for (size_t at = 0; at < line.size; at++)
+        if ((line.data[at] == ';' || line.data[at] == '#') && (!at || isspace(line.data[at - 1])))
+            line.size = at;
+    return line;
+}
+
+static struct error *clean_line(struct span *line, int number)
+{
+    while (line->size && isspace(*line->data))
+        *line = (struct span){line->data + 1, line->size - 1};
+    while (line->size && isspace(line->data[line->size - 1]))
+        line->size--;
+    if (memchr(line->data, '\0', line->size))
+        return error_new("is not plain text; save it as UTF-8");
+    if (memchr(line->data, '\r', line->size))
+        return error_new("has lines that end in CR alone; save it with LF or CRLF");
+    *line = without_comment(*line);
+    if (line->size > LONGEST_LINE)
+        return error_new("line %d is longer than %d bytes; shorten its names", number,
+                         LONGEST_LINE);
+    return NULL;
+}
+
 /* Left to itself, the library would split a long line, and join an indented one to the last. */
 static char *next_line(char *to, int room, void *context)
 {
@@ -26,25 +51,10 @@ static char *next_line(char *to, int room, void *context)
     struct span line;
     if (!text_next_line(&parser->rest, &line))
         return NULL;
-    parser->line_number++;
-    while (line.size && isspace(*line.data))
-        line = (struct span){line.data + 1, line.size - 1};
-    while (line.size && isspace(line.data[line.size - 1]))
-        line.size--;
-    bool is_comment = line.size && (*line.data == ';' || *line.data == '#');
-    if (memchr(line.data, '\0', line.size))
-        parser->error = error_new("is not plain text; save it as UTF-8");
-    else if (memchr(line.data, '\r', line.size))
-        parser->error = error_new("has lines that end in CR alone; save it with LF or CRLF");
-    else if (is_comment)
-        line.size = 0;
-    else if (line.size > LONGEST_LINE || line.size >= (size_t)room)
-        parser->error = error_new("line %d is longer than %d bytes; shorten its names",
-                                  parser->line_number, LONGEST_LINE);
+    parser->error = clean_line(&line, ++parser->line_number);
     if (parser->error)
         return NULL;
-    memcpy(to, line.data, line.size);
-    to[line.size] = '\0';
+    snprintf(to, (size_t)room, "%.*s", (int)line.size, (const char *)line.data);
     return to;
 }
 

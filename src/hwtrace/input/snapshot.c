@@ -14,6 +14,8 @@ bool snapshot_is_at(const char *directory)
 /* A snapshot comes from elsewhere, and has no business naming files outside itself. */
 static struct error *path_within(struct snapshot *snapshot, const char *name, const char **path)
 {
+    if (!*name)
+        return error_new("has a setting whose file name is empty; fill it in or remove it");
     if (*name == '/' || text_starts_with(name, "../") || strstr(name, "/../"))
         return error_new("names %s, which is outside the snapshot; copy it inside", name);
     *path = arena_format(&snapshot->arena, "%s/%s", snapshot->directory, name);
@@ -36,6 +38,25 @@ struct error *snapshot_map_file(struct snapshot *snapshot, const char *name, str
     TRY(file_map(path, bytes));
     vector_push(&snapshot->mapped_files, *bytes);
     return NULL;
+}
+
+/* Debuggers also list sources that were off, so one may lack a buffer if it is given none. */
+static struct error *check_connections(const struct reader *reader)
+{
+    bool has_any = false;
+    for (size_t at = 0; at < reader->input->units.count; at++) {
+        const char *source = reader->source_names.items[at];
+        const char *buffer = ini_file_find(&reader->trace, "source_buffers", source);
+        bool is_connected = reader->input->units.items[at].sink != MOST_BUFFERS;
+        if (buffer && !is_connected)
+            return error_new("%s writes to '%s', but no buffer has that name; correct it", source,
+                             buffer);
+        has_any |= is_connected;
+    }
+    return has_any
+               ? NULL
+               : error_new("gives no processor's trace source a buffer; add SOURCE=BUFFER under "
+                           "[source_buffers]");
 }
 
 static struct error *read_all(struct reader *reader)
@@ -64,7 +85,7 @@ static struct error *read_all(struct reader *reader)
         snapshot_find_core(reader, &reader->input->units.items[at], reader->source_names.items[at]);
     for (uint32_t number = 0; number < reader->buffers.count; number++)
         TRY(error_prefix(snapshot_read_buffer(reader, number), "%s", snapshot->directory));
-    return NULL;
+    return error_prefix(check_connections(reader), "%s/%s", snapshot->directory, metadata);
 }
 
 struct error *snapshot_read(struct snapshot *snapshot, const char *directory,

@@ -30,7 +30,7 @@ static const struct trace_unit *connect_sources(struct reader *reader, uint32_t 
     for (size_t at = 0; at < reader->input->units.count; at++) {
         const char *sink =
             ini_file_find(&reader->trace, "source_buffers", reader->source_names.items[at]);
-        if (takes_all || (sink && text_equal(sink, name))) {
+        if (takes_all || (sink && !strcasecmp(sink, name))) {
             reader->input->units.items[at].sink = number;
             last = &reader->input->units.items[at];
         }

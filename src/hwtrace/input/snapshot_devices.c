@@ -113,11 +113,11 @@ void snapshot_find_core(struct reader *reader, struct trace_unit *unit, const ch
     const char *name = source;
     VECTOR_FOR_EACH (setting, &reader->trace)
         if (!strcasecmp(setting->section, "core_trace_sources") &&
-            text_equal(setting->value, source))
+            !strcasecmp(setting->value, source))
             name = setting->key;
     name = text_printable(&snapshot->arena, name);
     while (unit->cpu < snapshot->cores.count &&
-           !text_equal(snapshot->cores.items[unit->cpu].name, name))
+           strcasecmp(snapshot->cores.items[unit->cpu].name, name) != 0)
         unit->cpu++;
     if (unit->cpu == snapshot->cores.count)
         vector_push(&snapshot->cores, (struct snapshot_core){name});
