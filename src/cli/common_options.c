@@ -1,5 +1,6 @@
 #include "cli/common_options.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -79,11 +80,16 @@ const struct option_spec itrace_options[] = {
     {0},
 };
 
-/* As in perf, a pipe on standard input is the default input. */
-static const char *default_input(void)
+static const char *pipe_or_perf_data(int fd)
 {
     struct stat status;
-    return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode) ? "-" : "perf.data";
+    return fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode) ? "-" : "perf.data";
+}
+
+const char *default_recording_output(void)
+{
+    bool stands_in_for_perf = strcmp(program_invocation_short_name, "perf") == 0;
+    return stands_in_for_perf ? pipe_or_perf_data(STDOUT_FILENO) : "perf.data";
 }
 
 static bool stat_of(const char *path, int standard_fd, struct stat *status)
@@ -128,7 +134,7 @@ struct error *command_open_session(const struct invocation *invocation,
 {
     struct session_options complete = *options;
     if (!complete.input)
-        complete.input = default_input();
+        complete.input = pipe_or_perf_data(STDIN_FILENO);
     if (!complete.jobs)
         complete.jobs = parallel_default_jobs();
     if (!complete.objects.build_id_directory)

@@ -13,6 +13,9 @@ extern const struct option_spec symbol_options[]; /* --symfs, --vmlinux, --kalls
 extern const struct option_spec filter_options[]; /* --comms, --pid, --cpu, --time, ... */
 extern const struct option_spec itrace_options[]; /* --itrace and --no-itrace */
 
+/* perf.data; but under the name perf, as with perf, a pipe on standard output. */
+const char *default_recording_output(void);
+
 /* False for standard input and for pipes, also under a name such as /dev/fd/63. */
 bool input_can_be_read_again(const char *input);
 

@@ -65,6 +65,11 @@ void ring_begin_pass(struct ring *ring)
     ring->head = __atomic_load_n(&ring->header->data_head, __ATOMIC_ACQUIRE);
 }
 
+bool ring_is_nearly_full(const struct ring *ring)
+{
+    return ring->head - ring->records.position + UINT16_MAX > ring->records.size;
+}
+
 struct span ring_next(struct ring *ring, struct buffer *scratch)
 {
     struct ring_area *area = &ring->records;

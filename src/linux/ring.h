@@ -31,6 +31,9 @@ void ring_unmap(struct ring *ring);
 /* Starts a pass over the records that are there now. */
 void ring_begin_pass(struct ring *ring);
 
+/* At the start of a pass: whether the kernel may have lacked room for a record. */
+bool ring_is_nearly_full(const struct ring *ring);
+
 /* The next record, or an empty span. One that wraps around is copied into `scratch`. */
 struct span ring_next(struct ring *ring, struct buffer *scratch);
 

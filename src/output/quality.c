@@ -8,7 +8,7 @@
 
 enum { MOST_SUMMARY_BINARIES = 5, COUNT_WIDTH = 12, SHARE_WIDTH = 9, DECIMALS = 4 };
 
-/* Below this percentage, cut stacks and the gaps that every program has are not worth a line. */
+/* Below this percentage, cut stacks and the gaps that every program and kernel has are not worth a line. */
 #define NOTABLE_PERCENT 1.0
 
 /* A file that is missing or wrong is always worth a line, since nothing in it has a name. */
@@ -36,10 +36,11 @@ static void put_share(struct buffer *out, uint64_t part, uint64_t whole)
 
 void quality_summary(struct buffer *out, const struct quality *quality)
 {
-    if (quality->lost_samples) {
-        put_share(out, quality->lost_samples, quality->samples + quality->lost_samples);
-        buffer_format(out, " of samples were lost (%" PRIu64 "): " LOST_SAMPLES_ADVICE "\n",
-                      quality->lost_samples);
+    uint64_t lost = quality->lost_samples, taken = quality->samples + lost;
+    if (quality->had_full_buffer || percent_of(lost, taken) >= NOTABLE_PERCENT) {
+        put_share(out, lost, taken);
+        buffer_format(out, " of samples were lost (%" PRIu64 "): %s\n", lost,
+                      quality_loss_advice(quality));
     }
     VECTOR_FOR_EACH (cut, &quality->cuts) {
         if (percent_of(cut->count, quality->stacks) < NOTABLE_PERCENT)
@@ -75,7 +76,7 @@ void quality_table(struct buffer *out, const struct quality *quality)
     buffer_text(out, "Samples\n");
     put_row(out, quality->samples, taken, "recorded", NULL);
     put_row(out, quality->lost_samples, taken, "lost",
-            quality->lost_samples ? LOST_SAMPLES_ADVICE : NULL);
+            quality_loss_advice(quality));
 
     if (quality->stacks) {
         buffer_text(out, "\nStacks\n");
@@ -149,7 +150,7 @@ void quality_json(struct json *json, const char *key, const struct quality *qual
     json_unsigned(json, "recorded", quality->samples);
     json_unsigned(json, "lost", lost);
     json_real(json, "percent", percent_of(lost, quality->samples + lost), DECIMALS);
-    json_string(json, "advice", lost ? LOST_SAMPLES_ADVICE : NULL);
+    json_string(json, "advice", quality_loss_advice(quality));
     json_end_object(json);
     put_stacks(json, quality);
     put_frames(json, quality);

@@ -114,7 +114,7 @@ static void deliver_sample(struct record_source *source, unsigned number, const 
     sample.task = resolver_task(source->delivery->workers[number].sink_worker.resolver,
                                 (struct thread_id){sample.origin.pid, sample.origin.tid}, when);
     const uint8_t *next = bytes.data + bytes.size;
-    if (source->delivery->sink.needs.frames && next < run->end)
+    if (source->delivery->sink.needs.frames && sample.callchain.count > 2 && next < run->end)
         resolver_expect(source->delivery->workers[number].sink_worker.resolver, sample.task,
                         (struct span){next, run_record_size(run, next, source->recording->swap)});
     if (source->chains->count)

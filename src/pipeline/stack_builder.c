@@ -166,6 +166,14 @@ static bool has_converted_chains(const struct event *event)
             *event->ids.items >= SYNTHESIZED_ID_OFFSET);
 }
 
+/* Old recorders leave the limit unsaid. A chain beyond the usual one shows that it was raised. */
+static bool has_reached_limit(const struct sample *sample, size_t depth)
+{
+    size_t limit = sample->event->attr.sample_max_stack;
+    return limit ? depth >= limit
+                 : depth >= USUAL_CHAIN_LIMIT && sample->frame_count <= USUAL_CHAIN_LIMIT + 1;
+}
+
 /* Judges by the last frame that is in some code, since a walk that goes astray adds rubbish. */
 static enum stack_end judge_chain(struct stack_builder *builder, const struct sample *sample)
 {
@@ -177,7 +185,7 @@ static enum stack_end judge_chain(struct stack_builder *builder, const struct sa
         return STACK_END_COMPLETE;
     if (has_converted_chains(sample->event))
         return STACK_END_UNCHECKED;
-    if (count + 1 >= (size_t)(sample->event->attr.sample_max_stack ?: USUAL_CHAIN_LIMIT))
+    if (has_reached_limit(sample, count + 1))
         return STACK_END_TOO_DEEP;
     if (sample->frame_count == builder->session->options.max_stack)
         return STACK_END_UNCHECKED;

@@ -6,6 +6,7 @@
 #include "sample/record.h"
 
 enum { MOST_STRETCH_BYTES = 64 << 10, PIECE_BYTES = 4 << 20, PREFETCH_BYTES = 2048 };
+enum { PREFETCH_RECORDS = 12 };
 
 struct survey {
     const struct stretch_finder *finder;
@@ -24,6 +25,8 @@ static struct stretch measure(const struct stretch_finder *finder, const uint8_t
     while (at < stop && (size_t)(end - at) >= least_size) {
         __builtin_prefetch((const void *)((uintptr_t)at + PREFETCH_BYTES));
         size_t size = load_u16(at + 6, swap);
+        /* Large records tend to be of one size, which tells where later ones start. */
+        __builtin_prefetch((const void *)((uintptr_t)at + PREFETCH_RECORDS * size + sizeof(uint64_t)));
         uint64_t time = load_u64(at + finder->time_offset, swap);
         if (load_u32(at, swap) != PERF_RECORD_SAMPLE || size < least_size ||
             size > (size_t)(end - at) || time < stretch.last_time || time == NO_TIME)

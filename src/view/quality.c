@@ -117,10 +117,21 @@ struct quality quality_assess(const struct session *session, struct quality_tall
     struct quality quality = {
         .samples = counts->samples,
         .lost_samples = MAX(session->totals.lost_samples, session->totals.lost_records),
+        .had_full_buffer = session->totals.lost_records,
     };
     assess_stacks(&quality, counts);
     assess_names(&quality, counts, session);
     return quality;
+}
+
+const char *quality_loss_advice(const struct quality *quality)
+{
+    if (!quality->lost_samples)
+        return NULL;
+    return quality->had_full_buffer
+               ? "the recorder fell behind; record with a larger buffer (-m) or a lower frequency (-F)"
+               : "the kernel dropped them and reported no full buffer, as when timer interrupts come "
+                 "late; record with a lower frequency (-F)";
 }
 
 void quality_release(struct quality *quality)

@@ -23,14 +23,15 @@ struct binary_quality {
 
 struct quality {
     uint64_t samples, lost_samples;
+    bool had_full_buffer; /* otherwise the kernel or the processor dropped them by itself */
     uint64_t stacks, complete_stacks, unchecked_stacks;
     VECTOR(struct cut_stacks) cuts; /* commonest first */
     uint64_t frames, unnamed_frames;
     VECTOR(struct binary_quality) binaries; /* most unnamed frames first */
 };
 
-#define LOST_SAMPLES_ADVICE \
-    "the recorder fell behind; record with a larger buffer (-m) or a lower frequency (-F)"
+/* NULL if no sample was lost. */
+const char *quality_loss_advice(const struct quality *quality);
 
 /* Call it while no worker runs. */
 struct quality quality_assess(const struct session *session, struct quality_tally *tally);

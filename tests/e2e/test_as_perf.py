@@ -68,7 +68,7 @@ def test_tools_that_read_stacks(as_perf, spin, tool):
     recording, readings = PROFILING_TOOLS[tool]
     if "-a" in recording.split() and os.geteuid() != 0:
         pytest.skip("needs root")
-    as_perf("record", "-N", *recording.split(), "--", spin, 100)
+    as_perf("record", "-N", "-o", "perf.data", *recording.split(), "--", spin, 100)
     for options in readings:
         assert " inner" in as_perf("script", *options.split())
 
@@ -78,10 +78,18 @@ def test_tools_that_attach(as_perf, spin, options):
     with subprocess.Popen([spin, "60000"], stdout=subprocess.PIPE) as target:
         try:
             target.stdout.readline()
-            as_perf("record", "-N", *options.split(), "-p", target.pid, "sleep", 0.3)
+            as_perf("record", "-N", "-o", "perf.data", *options.split(), "-p", target.pid, "sleep", 0.3)
         finally:
             target.kill()
     assert " inner" in as_perf("script", "-i", "perf.data")
+
+
+def test_only_under_the_name_perf_is_a_pipe_the_default_output(perch, as_perf, spin, tmp_path):
+    piped = as_perf("record", "-N", "--", spin, 100, text=False)
+    assert b" inner" in as_perf("script", input=piped, text=False)
+    assert not (tmp_path / "perf.data").exists()
+    perch("record", "-N", "--", spin, 100)
+    assert " inner" in perch("script")
 
 
 def test_what_hotspot_and_cargo_flamegraph_probe(as_perf):

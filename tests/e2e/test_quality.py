@@ -7,7 +7,7 @@ import pytest
 from harness.perfdata import CONTEXT_USER
 from harness.profiles import Profile
 
-LOST_SAMPLES = 13
+LOST, LOST_SAMPLES = 2, 13
 USUAL_DEPTH_LIMIT = 127
 
 
@@ -33,8 +33,15 @@ def test_a_sound_profile_needs_no_words(perch, tmp_path):
 @pytest.mark.parametrize("command", ["report", "script"])
 def test_each_problem_is_told_once_with_its_share(perch, flawed, command):
     lost, unnamed = perch.run(command, *flawed.arguments()).stderr.splitlines()
-    assert "75.0% of samples were lost" in lost and "-m" in lost
+    assert "75.0% of samples were lost" in lost
     assert "25.0% of frames have no name" in unnamed and "/none/gone.so" in unnamed
+
+
+def test_a_larger_buffer_is_advised_only_where_one_was_full(perch, flawed):
+    assert "(-m)" not in perch.run("report", *flawed.arguments()).stderr
+    flawed.recording.add_with_origin(LOST, flawed.recording.words([100, 15]), 0, 10, 10, time=6)
+    lost = perch.run("report", *flawed.arguments()).stderr.splitlines()[0]
+    assert "75.0% of samples were lost" in lost and "(-m)" in lost
 
 
 def test_quiet_silences_the_summary(perch, flawed):
@@ -58,6 +65,8 @@ def test_cut_stacks_are_counted_by_cause(perch, tmp_path):
     profile.add("main;lex")
     profile.recording.mmap(10, 0x1000, 0x1000, "/none/program")
     profile.recording.sample(10, 0x1010, 5, chain=[CONTEXT_USER, *[0x1010] * USUAL_DEPTH_LIMIT])
+    profile.recording.sample(10, 0x1010, 6, chain=[CONTEXT_USER, *[0x1010] * 1000])
+    profile.add("main;lex")
     [cut] = json.loads(profile.report(perch, "--quality", "--json"))["stacks"]["cut"]
-    assert (cut["reason"], cut["percent"]) == ("too_deep", 50)
+    assert (cut["reason"], cut["percent"]) == ("too_deep", 25)
     assert "perf_event_max_stack" in perch.run("report", *profile.arguments()).stderr

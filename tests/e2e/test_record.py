@@ -326,7 +326,8 @@ def test_overwrite_keeps_the_end_with_its_names(perch, spin):
 
 def test_lost_samples_are_counted(perch, spin, tmp_path):
     script = f"kill -STOP $PPID; {spin} 100; kill -CONT $PPID"
-    assert "were lost" in perch.run("record", "-N", "-m", "4K", "-g", "sh", "-c", script).stderr
+    messages = perch.run("record", "-N", "-m", "4K", "-g", "sh", "-c", script).stderr
+    assert "lost because a buffer was full" in messages
 
 
 def test_each_switched_file_stands_alone(perch, spin, tmp_path):

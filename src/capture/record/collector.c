@@ -133,6 +133,7 @@ struct error *collector_take_records(struct collector *collector, struct ring_sl
             stage(collector, record_in(&records, at));
         return write_staged(collector);
     }
+    collector->totals.saw_full_ring |= ring_is_nearly_full(ring);
     for (struct span record; (record = ring_next(ring, &collector->wrapped)).size;) {
         if (!collector->takes_mappings_first || !places_samples(record))
             stage(collector, record);

@@ -7,6 +7,7 @@
 
 struct collector_totals {
     uint64_t samples, lost_records, trace_buffers, truncated_traces;
+    bool saw_full_ring;
     uint64_t first_time, last_time; /* of samples; 0 until one has a time */
 };
 

@@ -1,9 +1,12 @@
+#include "cli/common_options.h"
 #include "cli/record_run.h"
 
 static struct error *run(struct invocation *invocation)
 {
+    struct record_values *values = invocation->values;
+    values->recorder.output.path = values->recorder.output.path ?: default_recording_output();
     int stop_signal = 0;
-    TRY(record_run(invocation, invocation->values, &stop_signal));
+    TRY(record_run(invocation, values, &stop_signal));
     if (stop_signal)
         signals_die_by(stop_signal);
     return NULL;
@@ -24,7 +27,6 @@ const struct command command_record = {
                    "  perch record -a -F 999 -g -- sleep 10",
     .options = record_options,
     .values_size = sizeof(struct record_values),
-    .defaults = &(const struct record_values){.recorder.output.path = "perf.data"},
     .runs_workload = true,
     .run = run,
     .release = release,

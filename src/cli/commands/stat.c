@@ -182,7 +182,7 @@ static struct error *run(struct invocation *invocation)
     if (records || reports) {
         struct options_result parsed;
         words.items[0] = "stat";
-        values->recording = records ? "perf.data" : NULL;
+        values->recording = records ? default_recording_output() : NULL;
         TRY(options_parse(records ? record_options : report_options, values, words.count,
                           words.items, true, &parsed));
         if (parsed.wants_help)
