@@ -8,7 +8,8 @@
 
 enum { MOST_SUMMARY_BINARIES = 5, COUNT_WIDTH = 12, SHARE_WIDTH = 9, DECIMALS = 4 };
 
-/* Below this percentage, cut stacks and the gaps that every program and kernel has are not worth a line. */
+/* Below this percentage, cut stacks and the gaps that every program and kernel has are not worth a
+ * line. */
 #define NOTABLE_PERCENT 1.0
 
 /* A file that is missing or wrong is always worth a line, since nothing in it has a name. */
@@ -75,8 +76,7 @@ void quality_table(struct buffer *out, const struct quality *quality)
     uint64_t taken = quality->samples + quality->lost_samples;
     buffer_text(out, "Samples\n");
     put_row(out, quality->samples, taken, "recorded", NULL);
-    put_row(out, quality->lost_samples, taken, "lost",
-            quality_loss_advice(quality));
+    put_row(out, quality->lost_samples, taken, "lost", quality_loss_advice(quality));
 
     if (quality->stacks) {
         buffer_text(out, "\nStacks\n");

@@ -128,10 +128,11 @@ const char *quality_loss_advice(const struct quality *quality)
 {
     if (!quality->lost_samples)
         return NULL;
-    return quality->had_full_buffer
-               ? "the recorder fell behind; record with a larger buffer (-m) or a lower frequency (-F)"
-               : "the kernel dropped them and reported no full buffer, as when timer interrupts come "
-                 "late; record with a lower frequency (-F)";
+    return quality->had_full_buffer ? "the recorder fell behind; record with a larger buffer (-m) "
+                                      "or a lower frequency (-F)"
+                                    : "the kernel dropped them and reported no full buffer, as "
+                                      "when timer interrupts come "
+                                      "late; record with a lower frequency (-F)";
 }
 
 void quality_release(struct quality *quality)

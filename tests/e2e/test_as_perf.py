@@ -78,7 +78,9 @@ def test_tools_that_attach(as_perf, spin, options):
     with subprocess.Popen([spin, "60000"], stdout=subprocess.PIPE) as target:
         try:
             target.stdout.readline()
-            as_perf("record", "-N", "-o", "perf.data", *options.split(), "-p", target.pid, "sleep", 0.3)
+            as_perf(
+                "record", "-N", "-o", "perf.data", *options.split(), "-p", target.pid, "sleep", 0.3
+            )
         finally:
             target.kill()
     assert " inner" in as_perf("script", "-i", "perf.data")

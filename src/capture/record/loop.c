@@ -259,11 +259,19 @@ static struct error *start(struct loop *loop)
 static void explain_losses(const struct recorder *recorder)
 {
     const struct collector_totals *totals = &recorder->collector.totals;
-    uint64_t lost = MAX(totals->lost_records, recorder->lost_samples);
-    if (lost)
+    uint64_t lost = MAX(totals->lost_records, recorder->lost_samples),
+             taken = lost + totals->samples;
+    /* The kernel tells of a full buffer only with the next record that goes there, if one does. */
+    uint64_t crowded_out = totals->lost_records ?: totals->saw_full_ring ? lost : 0;
+    if (crowded_out)
         log_warning("%" PRIu64 " records (%.1f%%) were lost because a buffer was full; use a "
                     "larger -m or a lower -F",
-                    lost, percent_of(lost, lost + totals->samples));
+                    crowded_out, percent_of(crowded_out, taken));
+    if (percent_of(lost - crowded_out, taken) >= 1)
+        log_warning("the kernel dropped %" PRIu64
+                    " samples (%.1f%%) that there was room for, as it "
+                    "does when timer interrupts come late; use a lower -F",
+                    lost - crowded_out, percent_of(lost - crowded_out, taken));
     if (totals->truncated_traces)
         log_warning("trace was lost %" PRIu64 " times because its buffer was full; use a larger "
                     "-m,PAGES or an address filter",
