@@ -31,7 +31,7 @@ static void begin_record(struct buffer *out, const struct dump *dump, const stru
     if (dump->sample_type & PERF_SAMPLE_CPU)
         buffer_format(out, "%d ", record->event ? (int32_t)origin->cpu : 0);
     if (dump->sample_type & PERF_SAMPLE_TIME)
-        buffer_format(out, "%" PRIu64 " ", origin->time == NO_TIME ? 0 : origin->time);
+        buffer_format(out, "%" PRIu64 " ", time_or_zero(origin->time));
     buffer_format(out, "%#" PRIx64 " [%#zx]: PERF_RECORD_%s", record->position, size,
                   record_type_name(record->type));
 }

@@ -26,7 +26,7 @@ static struct error *add_lines_of(text_list *names, const char *path)
     TRY(file_read(path, &contents));
     struct span rest = {(const uint8_t *)contents.data, contents.size}, line;
     while (text_next_line(&rest, &line)) {
-        AUTO_FREE char *text = text_format("%.*s", (int)line.size, (const char *)line.data);
+        AUTO_FREE char *text = text_copy_part((const char *)line.data, line.size);
         text_split(names, text, "");
     }
     return names->count ? NULL : error_new("%s: lists no name; put one on each line", path);

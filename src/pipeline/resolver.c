@@ -110,9 +110,9 @@ static __attribute__((noinline)) location_id look_up(struct resolver *resolver,
 }
 
 static inline location_id locate_in(struct resolver *resolver, const struct address_space *space,
-                                    uint8_t cpu_mode, uint64_t address, bool is_return_address)
+                                    uint8_t cpu_mode, uint64_t address)
 {
-    struct cached_address wanted = {address, space, NO_LOCATION, cpu_mode, is_return_address};
+    struct cached_address wanted = {address, space, NO_LOCATION, cpu_mode};
     location_id cached = find_cached(resolver, wanted);
     return LIKELY(cached) ? cached : look_up(resolver, wanted);
 }
@@ -130,33 +130,24 @@ static bool is_mapped(const struct resolver *resolver, location_id location)
 }
 
 static location_id locate_in_any_mode(struct resolver *resolver, const struct task *task,
-                                      uint64_t address, bool is_return_address)
+                                      uint64_t address)
 {
     bool is_high = address >> 63;
     if (!is_high) {
-        location_id user =
-            locate_in(resolver, task->user_space, CPU_MODE_USER, address, is_return_address);
+        location_id user = locate_in(resolver, task->user_space, CPU_MODE_USER, address);
         /* The kernels of s390 and of 32-bit machines have low addresses too. */
         if (is_mapped(resolver, user) || !address_space_find(task->kernel_space, address))
             return user;
     }
-    return locate_in(resolver, task->kernel_space, CPU_MODE_KERNEL, address, is_return_address);
+    return locate_in(resolver, task->kernel_space, CPU_MODE_KERNEL, address);
 }
 
 location_id resolver_locate(struct resolver *resolver, const struct task *task,
                             enum cpu_mode cpu_mode, uint64_t address)
 {
     if (cpu_mode == CPU_MODE_UNKNOWN)
-        return locate_in_any_mode(resolver, task, address, false);
-    return locate_in(resolver, space_for(task, cpu_mode), cpu_mode, address, false);
-}
-
-location_id resolver_locate_return(struct resolver *resolver, const struct task *task,
-                                   enum cpu_mode cpu_mode, uint64_t address)
-{
-    if (cpu_mode == CPU_MODE_UNKNOWN)
-        return locate_in_any_mode(resolver, task, address, true);
-    return locate_in(resolver, space_for(task, cpu_mode), cpu_mode, address, true);
+        return locate_in_any_mode(resolver, task, address);
+    return locate_in(resolver, space_for(task, cpu_mode), cpu_mode, address);
 }
 
 /* CPU_MODE_UNKNOWN for a word that ends the chain. */

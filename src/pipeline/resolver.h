@@ -14,9 +14,6 @@ const struct task *resolver_task(struct resolver *resolver, struct thread_id thr
 location_id resolver_locate(struct resolver *resolver, const struct task *task,
                             enum cpu_mode cpu_mode, uint64_t address);
 
-location_id resolver_locate_return(struct resolver *resolver, const struct task *task,
-                                   enum cpu_mode cpu_mode, uint64_t address);
-
 /* Fills sample.frames from its call chain. They are valid until the next call. */
 void resolver_resolve_callchain(struct resolver *resolver, struct sample *sample);
 

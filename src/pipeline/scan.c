@@ -46,7 +46,7 @@ uint64_t record_clock_slow_time(const struct record_clock *clock, const uint8_t 
     struct record record = record_at(at, clock->recording->swap);
     if (record.type != PERF_RECORD_SAMPLE) {
         recording_identify_record(clock->recording, &record);
-        return record.origin.time == NO_TIME ? 0 : record.origin.time;
+        return time_or_zero(record.origin.time);
     }
     const struct event *event = recording_event_of_sample(clock->recording, record.bytes);
     size_t offset = event ? event_sample_time_offset(event) : 0;

@@ -60,7 +60,7 @@ struct record trace_problems_record(const struct trace_problems *problems,
                context->task.tid,
                FORMAT_WITH_TIME,
                gap->address,
-               time == NO_TIME ? 0 : time};
+               time_or_zero(time)};
     if (gap->problem == PROBLEM_NO_CODE)
         snprintf(error.message, sizeof error.message, "no code for %s",
                  text_base_name(owner_name(problems, gap->owner)));

@@ -15,7 +15,7 @@ struct run_worker {
     struct buffer error_record;
 };
 
-struct run {
+struct trace_run {
     struct delivery *delivery;
     struct trace_problems *problems;
     struct sample_recipe recipe;
@@ -33,12 +33,12 @@ static void deliver_sample(void *context, unsigned worker, struct sample *sample
     delivery_sample(context, worker, sample, 0);
 }
 
-static uint64_t time_of(const struct run *run, const struct segment *segment)
+static uint64_t time_of(const struct trace_run *run, const struct segment *segment)
 {
     return run->recipe.has_times ? segment->time : NO_TIME;
 }
 
-static void take_stitch(struct run *run, unsigned number, const struct stitch *stitch)
+static void take_stitch(struct trace_run *run, unsigned number, const struct stitch *stitch)
 {
     struct run_worker *worker = &run->workers[number];
     const struct segment *segment = stitch->segment;
@@ -57,7 +57,7 @@ static void take_stitch(struct run *run, unsigned number, const struct stitch *s
 
 static void take_batch(void *context, unsigned number, size_t index)
 {
-    struct run *run = context;
+    struct trace_run *run = context;
     size_t start = index ? run->batch_ends.items[index - 1] : 0;
     for (size_t at = start; at < run->batch_ends.items[index] && !run->is_stopped; at++)
         take_stitch(run, number, &run->stitches.items[at]);
@@ -65,7 +65,7 @@ static void take_batch(void *context, unsigned number, size_t index)
         run->is_stopped = true;
 }
 
-static void end_batch(struct run *run)
+static void end_batch(struct trace_run *run)
 {
     if (run->open_cost)
         vector_push(&run->batch_ends, run->stitches.count);
@@ -73,7 +73,7 @@ static void end_batch(struct run *run)
     stitcher_end_batch(run->stitcher);
 }
 
-static void deliver_batches(struct run *run)
+static void deliver_batches(struct trace_run *run)
 {
     end_batch(run);
     parallel_for(run->delivery->jobs, run->batch_ends.count, take_batch, run);
@@ -82,7 +82,7 @@ static void deliver_batches(struct run *run)
     stitcher_reuse_stacks(run->stitcher);
 }
 
-static void add_segment(struct run *run, const struct placed_segment *placed)
+static void add_segment(struct trace_run *run, const struct placed_segment *placed)
 {
     const struct segment *segment = placed->segment;
     const struct stitch *stitch = vector_push(&run->stitches, stitcher_add(run->stitcher, placed));
@@ -96,7 +96,7 @@ static void add_segment(struct run *run, const struct placed_segment *placed)
         deliver_batches(run);
 }
 
-static void deliver_window(struct run *run, struct decoding *decoding)
+static void deliver_window(struct trace_run *run, struct decoding *decoding)
 {
     struct delivery *delivery = run->delivery;
     bool keeps_order = delivery->sink.needs.order;
@@ -114,7 +114,7 @@ static void deliver_window(struct run *run, struct decoding *decoding)
 
 static void expand_tally(void *context, unsigned number, size_t index)
 {
-    struct run *run = context;
+    struct trace_run *run = context;
     if (run->makes_flows)
         trace_totals_as_flows(run->workers[index].tally, run->delivery, number);
     else
@@ -128,7 +128,7 @@ static bool can_be_counted(const struct itrace *itrace)
            !itrace->branch_stack_size && !itrace->skip;
 }
 
-static void start_workers(struct run *run)
+static void start_workers(struct trace_run *run)
 {
     run->workers = NEW_ARRAY(struct run_worker, run->delivery->jobs);
     for (unsigned number = 0; number < run->delivery->jobs; number++) {
@@ -143,7 +143,7 @@ static void start_workers(struct run *run)
     }
 }
 
-static void release_run(struct run *run)
+static void release_run(struct trace_run *run)
 {
     for (unsigned number = 0; number < run->delivery->jobs; number++) {
         struct run_worker *worker = &run->workers[number];
@@ -164,7 +164,7 @@ void trace_run(const struct trace_job *job, struct delivery *delivery,
     const struct sink *sink = &delivery->sink;
     const struct itrace *itrace = &job->recipe.itrace;
     CLEANUP(decoding_freep) struct decoding *decoding = decoding_new(&job->decoding);
-    CLEANUP(release_run) struct run run = {delivery, problems, job->recipe, job->makes_flows};
+    CLEANUP(release_run) struct trace_run run = {delivery, problems, job->recipe, job->makes_flows};
     run.recipe.table = decoding_blocks(decoding);
     run.recipe.context = delivery;
     run.recipe.deliver = deliver_sample;

@@ -46,27 +46,22 @@ void profile_count(struct profile *profile, unsigned worker, const struct sample
     quality_tally_sample(profile->quality, worker, sample);
 }
 
-void profile_note_record(struct profile *profile, unsigned worker, const struct record *record,
-                         const struct task *task)
+/* Keeps context switches. */
+static void note_record(void *context, struct sink_worker *worker, const struct record *record,
+                        const struct task *task)
 {
+    struct profile *profile = context;
     bool is_switch =
         record->type == PERF_RECORD_SWITCH || record->type == PERF_RECORD_SWITCH_CPU_WIDE;
-    if (!is_switch || !(profile->options.fields & PROFILE_HISTORY) || task->tid <= 0 ||
-        record->origin.time == NO_TIME)
+    if (!is_switch || task->tid <= 0 || record->origin.time == NO_TIME)
         return;
     enum switch_kind kind = !(record->misc & PERF_RECORD_MISC_SWITCH_OUT) ? SWITCH_IN
                             : record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT
                                 ? SWITCH_OUT_PREEMPTED
                                 : SWITCH_OUT_WAITING;
-    vector_push(&profile->counters[worker].switches,
+    vector_push(&profile->counters[worker->number].switches,
                 (struct profile_switch){record->origin.time, task->eventual_comm, task->pid,
                                         task->tid, kind});
-}
-
-static void note_record(void *profile, struct sink_worker *worker, const struct record *record,
-                        const struct task *task)
-{
-    profile_note_record(profile, worker->number, record, task);
 }
 
 static void count_sample(void *profile, struct sink_worker *worker, const struct sample *sample)

@@ -135,9 +135,6 @@ DEFINE_CLEANUP(profile)
 struct sink profile_sink(struct profile *profile);
 struct sink_needs profile_needs(const struct profile *profile);
 void profile_count(struct profile *profile, unsigned worker, const struct sample *sample);
-/* Under PROFILE_HISTORY this keeps context switches; it ignores other records. */
-void profile_note_record(struct profile *profile, unsigned worker, const struct record *record,
-                         const struct task *task);
 
 /* Brings `entries` up to date. Call it while no worker runs; counting may go on afterwards. */
 void profile_merge(struct profile *profile);

@@ -60,3 +60,10 @@ static inline bool attr_samples_every_branch(const struct event_attr *attr)
            (uint32_t)attr->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS &&
            (attr->sample_type & PERF_SAMPLE_ADDR) && !attr->freq && attr->sample_period <= 1;
 }
+
+/* Its samples have the latest branches, and not a call stack in their place. */
+static inline bool attr_has_recent_branches(const struct event_attr *attr)
+{
+    return attr->sample_type & PERF_SAMPLE_BRANCH_STACK &&
+           !(attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
+}

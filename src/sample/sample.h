@@ -29,6 +29,12 @@ struct counter_value {
     uint64_t value, id, lost;
 };
 
+/* perf's files and text have 0 for an absent time. */
+static inline uint64_t time_or_zero(uint64_t time)
+{
+    return time == NO_TIME ? 0 : time;
+}
+
 /* Where and when a sample or another record was made. Absent: -1, NO_TIME, NO_CPU and 0. */
 struct origin {
     int32_t pid, tid;

@@ -29,8 +29,7 @@ static struct error *add_features(struct recorder *recorder, struct writer *writ
     if (recorder->trace)
         writer_feature(writer, FEATURE_AUXTRACE);
     VECTOR_FOR_EACH (event, &selection->events)
-        if (event->attr.branch_sample_type &&
-            !(event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK))
+        if (attr_has_recent_branches(&event->attr))
             writer_feature(writer, FEATURE_BRANCH_STACK);
     return host_features_add_tracepoints(writer, selection);
 }

@@ -135,9 +135,7 @@ static struct error *add_report(const struct invocation *invocation,
     CLEANUP(session_freep) struct session *session = NULL;
     TRY(command_open_session(invocation, input, &session));
     CLEANUP(report_freep) struct report *report = report_new(session, &wanted);
-    struct sink sink = report_sink(report);
-    TRY(session_run(session, &sink));
-    TRY(report_build(report));
+    TRY(report_run(report));
     if (!report->tables.count)
         return error_new("%s: has no samples to compare", session->recording->name);
     (counts_blocks ? diff_add_blocks : diff_add)(diff, recording, report);

@@ -57,9 +57,7 @@ static struct error *print_top_functions(const struct invocation *invocation,
     CLEANUP(session_freep) struct session *session = NULL;
     TRY(command_open_session(invocation, reading, &session));
     CLEANUP(report_freep) struct report *report = report_new(session, &flat);
-    struct sink sink = report_sink(report);
-    TRY(session_run(session, &sink));
-    TRY(report_build(report));
+    TRY(report_run(report));
     return report_text_write(report, &(struct report_style){.most_rows = TOP_FUNCTIONS},
                              write_standard_output, NULL);
 }

@@ -107,9 +107,7 @@ static struct error *show_report(const struct report_values *values, struct sess
     CLEANUP(report_freep) struct report *report = report_new(session, &values->report);
     if (chooses_browser(values))
         return browse(values, report);
-    struct sink sink = report_sink(report);
-    TRY(session_run(session, &sink));
-    TRY(report_build(report));
+    TRY(report_run(report));
     if (report->mode == REPORT_BLOCKS)
         TRY(block_table_check(report));
     TRY(values->as_json ? print_json(report) : print_text(values, report));

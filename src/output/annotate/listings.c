@@ -8,7 +8,7 @@
 #include "base/text_pool.h"
 #include "output/annotate/listing_json.h"
 
-struct run {
+struct listing_run {
     const struct listings_job *job;
     VECTOR(const struct code_function *) functions;
     struct sequencer *sequencer;
@@ -18,7 +18,7 @@ struct run {
 
 static void write_one(void *context, unsigned worker, size_t index)
 {
-    struct run *run = context;
+    struct listing_run *run = context;
     struct buffer piece = run->pieces[worker];
     if (!run->has_stopped) {
         CLEANUP(listing_freep)
@@ -38,7 +38,7 @@ static void write_one(void *context, unsigned worker, size_t index)
 }
 
 /* Keeps the functions that can be listed, and appends each distinct reason why others cannot. */
-static void choose_listable(struct run *run, text_list *reasons)
+static void choose_listable(struct listing_run *run, text_list *reasons)
 {
     CLEANUP(text_pool_release) struct text_pool seen = {0};
     VECTOR_FOR_EACH (hot, &run->job->functions->list) {
@@ -56,7 +56,7 @@ static void choose_listable(struct run *run, text_list *reasons)
 
 struct error *listings_write(const struct listings_job *job)
 {
-    struct run run = {job};
+    struct listing_run run = {job};
     CLEANUP(text_list_release) text_list reasons = {0};
     choose_listable(&run, &reasons);
     if (!run.functions.count && reasons.count) {

@@ -51,7 +51,7 @@ static struct build_id find_id(const struct session *session, struct resolver *r
                                const struct record *record, const struct mmap_record *mmap,
                                enum cpu_mode cpu_mode)
 {
-    uint64_t time = record->origin.time == NO_TIME ? 0 : record->origin.time;
+    uint64_t time = time_or_zero(record->origin.time);
     const struct task *task = resolver_task(resolver, (struct thread_id){mmap->pid, mmap->tid},
                                             (struct moment){time, UINT64_MAX});
     location_id location = resolver_locate(resolver, task, cpu_mode, mmap->start);

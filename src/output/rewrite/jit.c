@@ -23,7 +23,7 @@ struct error *jit_expand_dump(struct encoder encoder, struct object *object,
     if (!directory)
         return error_system(errno, "cannot find the current directory");
     AUTO_VECTOR timed_mappings placed = {0};
-    object_jit_mappings(object, stamp.origin.time == NO_TIME ? 0 : stamp.origin.time, &placed);
+    object_jit_mappings(object, time_or_zero(stamp.origin.time), &placed);
     /* Where each piece is in its file; 0 until that is written. Code that moves keeps its file. */
     AUTO_FREE uint64_t *offsets = NEW_ARRAY(uint64_t, dump->codes.count + 1);
     VECTOR_FOR_EACH (placement, &placed) {

@@ -51,7 +51,7 @@ void encode_synthesized_sample(struct buffer *out, const struct event *event,
     if (type & PERF_SAMPLE_TID)
         at = put_halves(at, (uint32_t)origin->pid, (uint32_t)origin->tid);
     if (type & PERF_SAMPLE_TIME)
-        at = put(at, origin->time == NO_TIME ? 0 : origin->time);
+        at = put(at, time_or_zero(origin->time));
     if (type & PERF_SAMPLE_ADDR)
         at = put(at, sample->addr);
     if (type & PERF_SAMPLE_ID)

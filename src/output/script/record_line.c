@@ -66,7 +66,7 @@ static void write_record_head(struct line_writer *writer, const struct record *r
     struct origin origin = record->origin;
     if (!record->event->attr.sample_id_all)
         origin = (struct origin){subject.pid, subject.tid};
-    uint64_t time = origin.time == NO_TIME ? 0 : origin.time;
+    uint64_t time = time_or_zero(origin.time);
     if (!task || task->tid != subject.tid)
         task = resolver_task(writer->worker->resolver, subject, writer->worker->record_moment);
     struct line_head head = {

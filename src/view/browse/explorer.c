@@ -56,8 +56,7 @@ static struct error *start(void *context, const event_list *events, struct sink_
     TRY(report_sink(report).start(report, events, needs));
     bool has_branches = report->mode == REPORT_BRANCHES;
     VECTOR_FOR_EACH (event, events)
-        has_branches |= (*event)->attr.sample_type & PERF_SAMPLE_BRANCH_STACK &&
-                        !((*event)->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
+        has_branches |= attr_has_recent_branches(&(*event)->attr);
     if (!has_branches)
         return NULL;
     explorer->branch_counter = new_code_counter(report->session, report->session->options.jobs);

@@ -36,10 +36,7 @@ void key_format_address(struct buffer *text, uint64_t address)
 {
     if (address)
         buffer_text(text, "0x");
-    size_t start = text->size;
-    buffer_hex(text, address, ADDRESS_DIGITS);
-    for (char *at = text->data + start; *at == ' '; at++)
-        *at = '0';
+    buffer_zero_padded_hex(text, address, ADDRESS_DIGITS);
 }
 
 void key_describe_binary(const struct key_input *input, struct buffer *text, struct cell *cell)

@@ -52,7 +52,7 @@ static void describe_cpu(const struct key_input *input, struct buffer *text, str
 
 static void describe_time(const struct key_input *input, struct buffer *text, struct cell *cell)
 {
-    uint64_t time = cell->rank = input->context->time == NO_TIME ? 0 : input->context->time;
+    uint64_t time = cell->rank = time_or_zero(input->context->time);
     bool nanoseconds = input->report->options.nanoseconds;
     seconds_text(text, time, 0, nanoseconds);
     cell->width = MAX((uint32_t)text->size, nanoseconds ? NANOSECOND_TIME_WIDTH : TIME_WIDTH);

@@ -114,8 +114,7 @@ bool report_find_trace_fields(struct report *report, const struct event *event, 
                               column_list *columns)
 {
     bool has_suffix = text_ends_with(word, "/raw");
-    AUTO_FREE char *copy =
-        text_format("%.*s", (int)(strlen(word) - has_suffix * strlen("/raw")), word);
+    AUTO_FREE char *copy = text_copy_part(word, strlen(word) - has_suffix * strlen("/raw"));
     char *dot = strchr(copy, '.');
     if (dot)
         *dot = '\0';

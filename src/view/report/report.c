@@ -99,8 +99,7 @@ static struct error *choose_mode(struct report *report, const event_list *events
         has_traced_branches |=
             (*event)->is_synthesized && attr->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
         report->has_stacks |= event_has_stacks(*event);
-        are_branches_wanted |= attr->sample_type & PERF_SAMPLE_BRANCH_STACK &&
-                               !(attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) &&
+        are_branches_wanted |= attr_has_recent_branches(attr) &&
                                ((*event)->is_synthesized || recording->is_pipe_format ||
                                 recording->features[FEATURE_BRANCH_STACK].data);
     }
@@ -257,6 +256,13 @@ struct error *report_build(struct report *report)
     forget_names(report);
     profile_merge(report->profile);
     return report_rearrange(report);
+}
+
+struct error *report_run(struct report *report)
+{
+    struct sink sink = report_sink(report);
+    TRY(session_run(report->session, &sink));
+    return report_build(report);
 }
 
 struct error *report_rearrange(struct report *report)

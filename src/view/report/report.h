@@ -1,11 +1,6 @@
 /*
  * A report is a profile arranged in tables. Make one, run the session into its sink, and build it.
  * It can be built again: when more has been counted, or with other options.
- *
- *     struct report *report = report_new(session, &options);
- *     struct sink sink = report_sink(report);
- *     TRY(session_run(session, &sink));
- *     TRY(report_build(report));
  */
 #pragma once
 
@@ -51,7 +46,10 @@ struct sink report_sink(struct report *report);
 /* Makes tables of all that has been counted. Call it after the run, or in the sink's `pause`. */
 struct error *report_build(struct report *report);
 
-/* The same with other options, but of what the last build saw, and with its names if they suit. */
+/* Runs the session into the sink, and builds. */
+struct error *report_run(struct report *report);
+
+/* Builds with other options, but of what the last build saw, and with its names if they suit. */
 struct error *report_rearrange(struct report *report);
 
 static inline bool report_keeps_site(const struct report *report, uint32_t site)

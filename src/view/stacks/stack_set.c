@@ -256,13 +256,3 @@ void stack_set_add(struct stack_set *set, const struct session *session, struct 
         add_switches(&addition);
     }
 }
-
-uint64_t *stack_set_inclusive_periods(const struct stack_set *set, uint32_t event)
-{
-    uint64_t *periods = NEW_ARRAY(uint64_t, set->nodes.count);
-    VECTOR_FOR_EACH (weight, &set->weights)
-        periods[weight->node] += weight->event == event ? weight->weight.period : 0;
-    for (size_t node = set->nodes.count; --node;)
-        periods[set->nodes.items[node].parent] += periods[node];
-    return periods;
-}

@@ -155,6 +155,3 @@ static inline const struct stack_function *stack_function_of(const struct stack_
 {
     return &set->functions.items[set->frames.items[set->nodes.items[node].frame].function];
 }
-
-/* By node: the periods of one event in each stack and all that it calls. Release it with free(). */
-uint64_t *stack_set_inclusive_periods(const struct stack_set *set, uint32_t event);
