@@ -48,6 +48,14 @@ static struct segment *add_segment(struct path_builder *builder, enum segment_ki
         (struct segment){.context = builder->context, .time = builder->time, .kind = kind});
 }
 
+static void set_target(const struct path_builder *builder, struct segment *segment)
+{
+    segment->target = without_thumb_bit(builder->address);
+    if (segment->branch == BRANCH_EXCEPTION_RETURN)
+        segment->target_follows_syscall =
+            code_view_follows_syscall(builder->view, builder->address);
+}
+
 /* Called when the address and the state that follow a branch are as complete as they will get. */
 static void settle_target(struct path_builder *builder)
 {
@@ -55,12 +63,13 @@ static void settle_target(struct path_builder *builder)
         return;
     struct segment *segment = &builder->path->segments.items[builder->open_target - 1];
     builder->open_target = 0;
-    if (!builder->has_address)
-        return;
-    segment->target = without_thumb_bit(builder->address);
-    if (segment->branch == BRANCH_EXCEPTION_RETURN)
-        segment->target_follows_syscall =
-            code_view_follows_syscall(builder->view, builder->address);
+    if (builder->has_address) {
+        set_target(builder, segment);
+    } else if (segment->kind == SEGMENT_EXCEPTION && builder->open_vector) {
+        const struct trace_world *world = builder->reader->world;
+        uint64_t vectors = world->find_vectors(world->context);
+        segment->target = vectors ? vectors + builder->open_vector : 0;
+    }
 }
 
 void path_close_run(struct path_builder *builder)
@@ -180,11 +189,31 @@ static void add_gap(struct path_builder *builder, enum trace_problem problem, vo
     }
     gap->lost += lost;
     builder->has_address = builder->counts_cycles = false;
+    builder->paused_target = 0;
 }
 
 void path_break(struct path_builder *builder, enum trace_problem problem, uint64_t lost)
 {
     add_gap(builder, problem, NULL, lost);
+}
+
+void path_pause(struct path_builder *builder)
+{
+    path_close_run(builder);
+    size_t open = builder->has_address ? 0 : builder->open_target;
+    path_break(builder, PROBLEM_NONE, 0);
+    builder->paused_target = open;
+}
+
+/* Another thread or privilege level shows that more happened than the pause. */
+static void end_pause(struct path_builder *builder)
+{
+    struct segment *run = &builder->path->segments.items[builder->paused_target - 1];
+    builder->paused_target = 0;
+    uint8_t mode = run->branch == BRANCH_EXCEPTION_RETURN ? CPU_MODE_USER : run->context->cpu_mode;
+    if (run->kind == SEGMENT_RUN && builder->context->cpu_mode == mode &&
+        builder->context->task.tid == run->context->task.tid)
+        set_target(builder, run);
 }
 
 void path_miss_code(struct path_builder *builder)
@@ -208,6 +237,8 @@ void path_go_to(struct path_builder *builder, uint64_t address)
         path_break(builder, PROBLEM_CODE_DIFFERS, 0);
     builder->address = address;
     builder->has_address = true;
+    if (builder->paused_target)
+        end_pause(builder);
 }
 
 static void add_step(struct path_builder *builder, step_id step)
@@ -235,6 +266,7 @@ static void count_lost_branch(struct path_builder *builder)
     struct path *path = builder->path;
     struct segment *last = path->segments.count ? vector_last(&path->segments) : NULL;
     builder->counts_cycles = false;
+    builder->paused_target = 0;
     if (builder->run_start < path->steps.count || (last && last->kind != SEGMENT_GAP))
         path_break(builder, PROBLEM_CODE_DIFFERS, 1);
     else if (last && (last->problem == PROBLEM_NO_CODE || last->problem == PROBLEM_CODE_DIFFERS))
@@ -308,5 +340,6 @@ void path_take_exception(struct path_builder *builder, enum branch_kind kind,
     exception->branch = kind;
     exception->address = return_address;
     builder->open_target = builder->path->segments.count;
+    builder->paused_target = builder->open_vector = 0;
     builder->has_address = false;
 }

@@ -63,7 +63,9 @@ struct path_builder {
 
     size_t run_start; /* the first step that is in no segment yet */
     uint32_t run_instructions;
-    size_t open_target; /* 1 + the index of the segment that `address` will be the target of */
+    size_t open_target;   /* 1 + the index of the segment that `address` will be the target of */
+    size_t paused_target; /* likewise for the first address after path_pause */
+    uint16_t open_vector; /* with an exception as `open_target`: see path_expect_vector */
 };
 
 /* Empties `path`. */
@@ -102,6 +104,15 @@ void path_mark_exception_return(struct path_builder *builder);
 
 void path_take_exception(struct path_builder *builder, enum branch_kind kind,
                          uint64_t return_address);
+
+/* Should the trace not say where the last exception went: to this offset in the vector table. */
+static inline void path_expect_vector(struct path_builder *builder, uint16_t offset)
+{
+    builder->open_vector = offset;
+}
+
+/* The trace starts anew in order to synchronize, so its next address completes the last branch. */
+void path_pause(struct path_builder *builder);
 
 /* The way is lost until the next address. See struct segment for `lost`. */
 void path_break(struct path_builder *builder, enum trace_problem problem, uint64_t lost);

@@ -31,4 +31,7 @@ struct trace_world {
                                   struct thread_id otherwise, uint32_t cpu, struct moment when);
     struct code_place (*find_code)(void *context, const struct trace_context *viewer,
                                    uint64_t address);
+
+    /* The start of an AArch64 kernel's vector table, or 0 if it is not known. */
+    uint64_t (*find_vectors)(void *context);
 };

@@ -64,11 +64,36 @@ static struct code_place find_code(void *context, const struct trace_context *vi
                   : (struct code_place){0};
 }
 
+static uint64_t look_for_vectors(const struct session *session)
+{
+    struct machine machine = session->recording->machine;
+    if (machine.arch != ARCH_ARM || machine.abi != ABI_64)
+        return 0;
+    for (size_t index = 0; index < object_store_count(session->objects); index++) {
+        struct object *object = object_store_at(session->objects, index);
+        size_t count = object_kind(object) == OBJECT_KERNEL ? object_symbol_count(object) : 0;
+        for (size_t i = 0; i < count; i++)
+            if (strcmp(symbol_linkage_name(object_symbol_at(object, i)), "vectors") == 0)
+                return object_symbol_at(object, i)->start;
+    }
+    return 0;
+}
+
+static uint64_t find_vectors(void *context)
+{
+    struct session_world *world = context;
+    if (once_begin(&world->vectors_once)) {
+        world->vectors = look_for_vectors(world->session);
+        once_end(&world->vectors_once);
+    }
+    return world->vectors;
+}
+
 struct trace_world session_world_open(struct session_world *world, struct session *session)
 {
     world->session = session;
     vector_sort(&world->switches, compare_switches);
-    return (struct trace_world){world, find_task, find_code};
+    return (struct trace_world){world, find_task, find_code, find_vectors};
 }
 
 void session_world_release(struct session_world *world)

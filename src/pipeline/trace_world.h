@@ -1,6 +1,7 @@
 /* Answers a decoder's questions from a session's timeline and objects. */
 #pragma once
 
+#include "base/lock.h"
 #include "hwtrace/world.h"
 #include "pipeline/session.h"
 
@@ -13,6 +14,8 @@ struct cpu_switch {
 struct session_world {
     struct session *session;
     VECTOR(struct cpu_switch) switches; /* who came onto which CPU, for trace without context IDs */
+    struct once vectors_once;
+    uint64_t vectors;
 };
 
 void session_world_note_record(struct session_world *world, const struct record *record,

@@ -90,12 +90,13 @@ def test_output_is_the_same_at_any_number_of_jobs(perch, itrace):
 
 
 @pytest.mark.first_build_only
-def test_a_generated_per_thread_recording_is_exact(perch, tmp_path):
+@pytest.mark.parametrize("option", ["--no-tail-frame", "--user-only", "--sync-trace-on"])
+def test_a_generated_per_thread_recording_is_exact(perch, tmp_path, option):
     tools = require(SHARED / "tools" / "etm")
     require_tool("qemu-arm"), require_tool("arm-linux-gnueabihf-gcc")
     # The checker wants the target of every branch, and a gap can hide one.
     without_gaps = ["--scale", "1", "--gap-period", "0", "--aux-period", "9999999"]
-    Program(tools / "make-etm-recording", tmp_path)("a32", "made", *without_gaps)
+    Program(tools / "make-etm-recording", tmp_path)("a32", "made", option, *without_gaps)
     assert Program(tools / "check-etm-decode", tmp_path)(perch.path, "made").startswith("exact")
 
 

@@ -23,6 +23,9 @@ enum {
     M_EXCEPTION_PENDSV = 14,
 };
 
+/* Offsets in an AArch64 vector table. */
+enum { VECTORS_FROM_A64 = 0x400, VECTORS_FROM_A32 = 0x600, VECTOR_IRQ = 0x80 };
+
 /* What an M-profile core reports when one exception follows straight on another. */
 #define M_TAIL_CHAIN_ADDRESS 0xfffffffe
 
@@ -193,6 +196,13 @@ static void follow_exception(struct etm4_follower *follower, const struct etm4_p
                                 ? BRANCH_TRANSACTION_ABORT
                                 : exception_kind(follower, element->count, address);
     path_take_exception(follower->builder, kind, without_thumb_bit(address));
+    /* Other exceptions from user space may be routed past the kernel. */
+    const struct processor_state *state = &follower->builder->state;
+    bool is_irq = kind == BRANCH_INTERRUPT && element->count == EXCEPTION_IRQ;
+    if (state->cpu_mode == CPU_MODE_USER && (kind == BRANCH_SYSCALL || is_irq))
+        path_expect_vector(follower->builder,
+                           (state->is_64_bit ? VECTORS_FROM_A64 : VECTORS_FROM_A32) +
+                               is_irq * VECTOR_IRQ);
 }
 
 static void forget_returns(struct etm4_follower *follower)
@@ -247,7 +257,10 @@ void etm4_follow(struct etm4_follower *follower, const struct etm4_packet *eleme
         break;
     case ETM4_TRACE_ON:
         forget_returns(follower);
-        path_break(follower->builder, PROBLEM_NONE, 0);
+        if (follower->awaits_first_address)
+            path_pause(follower->builder);
+        else
+            path_break(follower->builder, PROBLEM_NONE, 0);
         break;
     default:
         break;

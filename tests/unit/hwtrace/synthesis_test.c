@@ -96,6 +96,44 @@ static void reports_a_branch_that_a_gap_follows(void **state)
     assert_decodes(a, "start icall>0 end start call>1010 ret>1004 end start ret>0 end");
 }
 
+static void restart_with_sync(struct assembler *a, uint64_t address)
+{
+    packet_sync(a);
+    packet_start(a, address);
+}
+
+static void takes_a_target_from_the_restart_at_a_sync(void **state)
+{
+    ASSEMBLER(a, PROTOCOL_ETM4);
+    place_program(a, "b");
+    packet_start(a, 0x1004);
+    packet_atoms(a, "E");
+    restart_with_sync(a, 0x1018);
+    packet_atoms(a, "E");
+    restart_with_sync(a, 0x1004);
+    packet_atoms(a, "E");
+    restart_with_sync(a, 0x8000); /* no call leads into the kernel */
+    const char *expected = "start icall>1018 end start ret>1004 end start icall>0 end";
+    assert_decodes(a, expected);
+    a->slice_size = 16;
+    assert_decodes(a, expected);
+}
+
+static void takes_an_untraced_kernels_entry_from_its_vectors(void **state)
+{
+    ASSEMBLER(a, PROTOCOL_ETM4);
+    place_program(a, "b");
+    packet_start(a, 0x1010);
+    packet_exception(a, EXCEPTION_CALL, 0x1014, false);
+    packet_start(a, 0x1014);
+    packet_exception(a, EXCEPTION_IRQ, 0x1018, false);
+    packet_start(a, 0x1014);
+    packet_exception(a, EXCEPTION_DATA_FAULT, 0x1018, false);
+    assert_decodes(a, "start syscall>0 end start irq>0 end start int>0 end");
+    a->vectors = 0x9000;
+    assert_decodes(a, "start syscall>9400 end start irq>9480 end start int>0 end");
+}
+
 /* Synchronization points with slices this small put what follows in another chunk. */
 static void start_new_chunk(struct assembler *a, uint64_t address)
 {
@@ -278,7 +316,8 @@ TEST_MAIN(TEST(pairs_each_return_with_its_exception), TEST(pairs_them_through_a_
           TEST(finds_the_call_of_a_hidden_return_in_an_earlier_chunk),
           TEST(infers_nothing_past_a_return_that_went_elsewhere),
           TEST(gives_a_hidden_exception_return_its_entrys_address),
-          TEST(finds_it_through_a_task_switch),
+          TEST(finds_it_through_a_task_switch), TEST(takes_a_target_from_the_restart_at_a_sync),
+          TEST(takes_an_untraced_kernels_entry_from_its_vectors),
           TEST(gives_each_entry_the_cycles_since_the_branch_before),
           TEST(reports_a_branch_that_a_gap_follows), TEST(keeps_branch_stacks_contiguous),
           TEST(builds_call_chains_through_exceptions),

@@ -47,6 +47,7 @@ struct assembler {
     unsigned jobs;
     size_t slice_size;
     bool uses_frames;
+    uint64_t vectors;
 };
 
 struct assembler *assembler_new(enum trace_protocol protocol);

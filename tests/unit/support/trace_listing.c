@@ -18,6 +18,11 @@ static struct task_span find_task(void *context, struct thread_id thread,
     return (struct task_span){{tid, tid}, .until = LAST_MOMENT};
 }
 
+static uint64_t find_vectors(void *context)
+{
+    return ((const struct assembler *)context)->vectors;
+}
+
 static struct code_place find_code(void *context, const struct trace_context *viewer,
                                    uint64_t address)
 {
@@ -99,7 +104,7 @@ char *assembler_decode(const struct assembler *assembler)
         fragment.raw_unit = NULL;
     }
     vector_push(&input.fragments, fragment);
-    struct trace_world world = {(void *)assembler, find_task, find_code};
+    struct trace_world world = {(void *)assembler, find_task, find_code, find_vectors};
     bool is_timed = trace_unit_has_timestamps(&assembler->unit);
     CLEANUP(decoding_freep)
     struct decoding *decoding = decoding_new(&(struct decoding_options){
