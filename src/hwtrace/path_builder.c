@@ -67,7 +67,7 @@ static void settle_target(struct path_builder *builder)
         set_target(builder, segment);
     } else if (segment->kind == SEGMENT_EXCEPTION && builder->open_vector) {
         const struct trace_world *world = builder->reader->world;
-        uint64_t vectors = world->find_vectors(world->context);
+        uint64_t vectors = world->find_vectors ? world->find_vectors(world->context) : 0;
         segment->target = vectors ? vectors + builder->open_vector : 0;
     }
 }

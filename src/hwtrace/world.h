@@ -32,6 +32,6 @@ struct trace_world {
     struct code_place (*find_code)(void *context, const struct trace_context *viewer,
                                    uint64_t address);
 
-    /* The start of an AArch64 kernel's vector table, or 0 if it is not known. */
+    /* Optional: the start of an AArch64 kernel's vector table, or 0 if it is not known. */
     uint64_t (*find_vectors)(void *context);
 };

@@ -139,3 +139,14 @@ def test_the_cycles_of_a_ptm_are_those_that_opencsd_lists(perch, tmp_path):
 def test_the_long_hardware_capture(perch):
     capture = require(PEERS / "snapshots" / "bugfix-exact-match")
     assert "Event count (approx.): 7581461" in perch("report", "--stdio", "-i", capture)
+
+
+def test_one_misspelt_source_among_several_is_named(perch, tmp_path):
+    write_snapshot(tmp_path, TWICE, format="source_data")
+    (tmp_path / "second.ini").write_text("[device]\nname=etm2\nclass=trace_source\ntype=ETM4")
+    with open(tmp_path / "snapshot.ini", "a") as index:
+        index.write("\n[device_list]\nc=second.ini")
+    assert instructions(perch, tmp_path)
+    with open(tmp_path / "trace.ini", "a") as trace:
+        trace.write("\n[source_buffers]\nemt2=etb")
+    assert "'emt2', which is no device" in perch.refuses("script", "-i", tmp_path)

@@ -343,7 +343,7 @@ def test_snapshot_in_any_spelling(run, tmp_path):
     ):
         index.write_text(spelled)
         assert run(tmp_path, "script") == expected
-    for setting, cause in ("etm=misspelt", "no buffer has that name"), ("misspelt=b", "gives no"):
+    for setting, cause in ("etm=misspelt", "no buffer has that name"), ("misspelt=b", "no device"):
         index.write_text(f"{text}[source_buffers]\n{setting}")
         assert cause in run(tmp_path, "script", status=1)[1]
     for spelled, remedy in (text.replace("\n", "\r").encode(), "CRLF"), (

@@ -40,9 +40,23 @@ struct error *snapshot_map_file(struct snapshot *snapshot, const char *name, str
     return NULL;
 }
 
+/* The first name under [source_buffers] that no device has, or NULL. */
+static const char *find_unknown_source(const struct reader *reader)
+{
+    VECTOR_FOR_EACH (setting, &reader->trace) {
+        bool is_known = strcasecmp(setting->section, "source_buffers") != 0;
+        VECTOR_FOR_EACH (name, &reader->device_names)
+            is_known = is_known || !strcasecmp(*name, setting->key);
+        if (!is_known)
+            return setting->key;
+    }
+    return NULL;
+}
+
 /* Debuggers also list sources that were off, so one may lack a buffer if it is given none. */
 static struct error *check_connections(const struct reader *reader)
 {
+    const char *unknown = find_unknown_source(reader);
     bool has_any = false;
     for (size_t at = 0; at < reader->input->units.count; at++) {
         const char *source = reader->source_names.items[at];
@@ -51,6 +65,10 @@ static struct error *check_connections(const struct reader *reader)
         if (buffer && !is_connected)
             return error_new("%s writes to '%s', but no buffer has that name; correct it", source,
                              buffer);
+        if (unknown && !is_connected)
+            return error_new("gives a buffer to '%s', which is no device, and none to %s; correct "
+                             "or remove that line",
+                             unknown, source);
         has_any |= is_connected;
     }
     return has_any
@@ -98,6 +116,7 @@ struct error *snapshot_read(struct snapshot *snapshot, const char *directory,
     vector_release(&reader.trace);
     text_list_release(&reader.buffers);
     vector_release(&reader.source_names);
+    vector_release(&reader.device_names);
     return error;
 }
 

@@ -97,6 +97,7 @@ struct error *snapshot_read_device(struct reader *reader, const char *file_name)
     const char *name = ini_file_find(&device, "device", "name") ?: "";
     const char *class = ini_file_find(&device, "device", "class") ?: "";
     const char *type = ini_file_find(&device, "device", "type") ?: "";
+    vector_push(&reader->device_names, name);
     struct error *error = NULL;
     enum trace_protocol protocol;
     if (!strcasecmp(class, "core"))

@@ -13,6 +13,7 @@ struct reader {
     ini_file index, trace;
     text_list buffers;                 /* the sections of `trace` that describe them */
     VECTOR(const char *) source_names; /* one for each unit */
+    VECTOR(const char *) device_names;
 };
 
 /* snapshot.c. Names are relative to the snapshot, which keeps what is mapped. */
