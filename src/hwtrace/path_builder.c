@@ -180,8 +180,9 @@ static void add_gap(struct path_builder *builder, enum trace_problem problem, vo
 {
     path_end(builder);
     struct path *path = builder->path;
-    struct segment *gap = path->segments.count ? vector_last(&path->segments) : NULL;
-    if (!gap || gap->kind != SEGMENT_GAP || gap->problem != problem || gap->owner != owner) {
+    struct segment none = {.kind = SEGMENT_RUN};
+    struct segment *gap = path->segments.count ? vector_last(&path->segments) : &none;
+    if (gap->kind != SEGMENT_GAP || gap->problem != problem || gap->owner != owner) {
         gap = add_segment(builder, SEGMENT_GAP);
         gap->problem = problem;
         gap->owner = owner;
