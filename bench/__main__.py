@@ -15,6 +15,20 @@ INSTANT_SECONDS = 0.05  # nobody waits for two programs that both end within thi
 MOST_GROWTH = 15  # for ten times the input; the rest allows for noise and for processor caches
 
 timings: dict[str, Timing] = {}
+peer_timings: dict[str, Timing] = {}
+
+
+def measure_peer(case: Case, our_seconds: float) -> Timing:
+    """A peer that may be stopped is not run again while an earlier run of it tells enough."""
+    if not case.enough_ratio:
+        return measure(case, case.peer)
+    key = f"{case.peer} {case.piped}"
+    known = peer_timings.get(key)
+    if not known or known.was_stopped and known.seconds < our_seconds * (case.required_ratio or 0):
+        known = peer_timings[key] = measure(
+            case, case.peer, max(our_seconds * case.enough_ratio, 0.5)
+        )
+    return known
 
 
 def compare(case: Case) -> bool:
@@ -22,8 +36,7 @@ def compare(case: Case) -> bool:
         case.prepare()
     # perch goes first, so it is the one that meets any cold caches.
     ours = timings[case.name] = measure(case, case.perch)
-    patience = max(ours.seconds * case.enough_ratio, 0.5) if case.enough_ratio else None
-    peer = measure(case, case.peer, patience)
+    peer = measure_peer(case, ours.seconds)
     seconds, peer_seconds = (
         timing.own_cpu_seconds if case.measures_own_cpu else timing.seconds
         for timing in (ours, peer)
@@ -54,7 +67,8 @@ def main() -> int:
     directory.mkdir(parents=True, exist_ok=True)
     print(f"{'':<54}{'perch':>19}{'peer':>20}{'ratio':>9}{'target':>8}")
     results = []
-    for choice in sys.argv[1:] or [suite.name for suite in pkgutil.iter_modules(suites.__path__)]:
+    usual = [suite.name for suite in pkgutil.iter_modules(suites.__path__) if suite.name != "scale"]
+    for choice in sys.argv[1:] or usual:
         name, _, pattern = choice.partition(":")
         try:
             cases = importlib.import_module(f"bench.suites.{name}").cases(bench)

@@ -1,4 +1,4 @@
-"""What recording costs: its start and end, and the recorder's own processor time."""
+"""What recording and counting cost: their start and end, and the recorder's own processor time."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,3 +17,8 @@ def cases(bench: Bench) -> Iterator[Case]:
     ):
         case = bench.compare(f"recorder's CPU time, {name}", [*record, *options, *work], ratio)
         yield replace(case, measures_own_cpu=True)
+    launches: Command = ["--", "sh", "-c", "for n in $(seq 10000); do /bin/true; done"]
+    case = bench.compare("recorder's CPU time, 10,000 processes", [*record, "-g", *launches], 2)
+    yield replace(case, measures_own_cpu=True)
+    yield bench.compare("stat true", ["stat", "true"], 2)
+    yield bench.compare("list", ["list"], 2)

@@ -10,9 +10,9 @@ from bench import shapes
 from bench.harness import Bench, Case, Command
 
 SIZES = {"tiny": 0.001, "usual": 1, "tenfold": 10}
-EXPORTS = ["folded", "svg", "pprof", "firefox", "speedscope", "perfetto"]
+EXPORTS = ["firefox", "perfetto", "speedscope", "pprof", "folded", "svg"]
 REQUIRED_RATIO = 2
-ENOUGH_RATIO = 3
+ENOUGH_RATIO = 2.5
 
 
 def commands(bench: Bench, maker: shapes.Maker) -> Iterator[tuple[str, Command, Command]]:
