@@ -11,13 +11,14 @@ from bench.harness import Bench, Case, Command
 
 SIZES = {"tiny": 0.001, "usual": 1, "tenfold": 10}
 EXPORTS = ["firefox", "perfetto", "speedscope", "pprof", "folded", "svg"]
+OUTPUT = "scale.out"
 REQUIRED_RATIO = 2
 ENOUGH_RATIO = 2.5
 
 
 def commands(bench: Bench, maker: shapes.Maker) -> Iterator[tuple[str, Command, Command]]:
     """A name, perch's arguments and perf's, each up to the recording's path."""
-    output = bench.directory / "scale.out"
+    output = bench.directory / OUTPUT
     report, hits = ["report", "--stdio", "-i"], ["buildid-list", "--with-hits", "-i"]
     alike: dict[str, Command] = {
         "report": report,
@@ -55,13 +56,14 @@ def cases(bench: Bench) -> Iterator[Case]:
                 path = shapes.path(bench, maker, scale)
                 is_piped = maker is shapes.pipe
                 source: Command = ["-"] if is_piped else [path] * (2 if name == "diff" else 1)
-                packing: Command = ["tar", "-cjf", bench.directory / "scale.out"]
+                packing: Command = ["tar", "-cjf", bench.directory / OUTPUT]
                 yield Case(
                     f"{title}, {size}",
                     [bench.perch, *ours, *source],
                     [bench.perf, *theirs, *source] if theirs else [*packing, *source],
                     REQUIRED_RATIO,
                     prepare=partial(shapes.make, bench, maker, scale),
+                    output=bench.directory / OUTPUT,
                     piped=path if is_piped else None,
                     enough_ratio=ENOUGH_RATIO,
                     tenth=f"{title}, usual" if size == "tenfold" else None,

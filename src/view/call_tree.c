@@ -12,7 +12,7 @@
 
 #define HIDDEN UINT32_MAX
 
-enum { PREFETCH_DISTANCE = 16 };
+enum { PREFETCH_DISTANCE = 16, COMPARED_SITES = 32 };
 
 struct path_range {
     uint32_t start, count;
@@ -136,6 +136,11 @@ static uint32_t count_shared(const struct call_labels *labels, const struct call
 {
     const uint32_t *in_a = a->first, *in_b = b->first;
     uint32_t shared = 0;
+    for (; a->step == b->step && shared + COMPARED_SITES <= most; shared += COMPARED_SITES) {
+        ptrdiff_t lowest = a->step > 0 ? shared : 1 - (ptrdiff_t)shared - COMPARED_SITES;
+        if (memcmp(in_a + lowest, in_b + lowest, COMPARED_SITES * sizeof *in_a) != 0)
+            break;
+    }
     for (; shared < most; shared++) {
         uint32_t site_a = in_a[(ptrdiff_t)shared * a->step],
                  site_b = in_b[(ptrdiff_t)shared * b->step];
