@@ -29,7 +29,6 @@ class Case:
     most_megabytes: int | None = None
     measures_own_cpu: bool = False  # rather than wall time; a workload's time is left out
     prepare: Callable[[], None] | None = None  # makes the input, if the case is chosen
-    output: Path | None = None  # removed before each run, so that neither pays for the other's
     piped: Path | None = None  # sent to both through a pipe
     enough_ratio: float | None = None  # the peer is stopped when it has taken this much longer
     tenth: str | None = None  # an earlier case with a tenth of the input

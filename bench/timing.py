@@ -57,8 +57,6 @@ def measure(case: Case, command: Command, most_seconds: float | None = None) -> 
     """The median times and the peak memory of as many runs as fit in the case's time."""
     runs: list[Timing] = []
     while len(runs) < MOST_RUNS and sum(run.seconds for run in runs) < case.seconds_for_repeats:
-        if case.output:
-            case.output.unlink(missing_ok=True)
         runs.append(run_once(command, case.piped, most_seconds))
     return Timing(
         statistics.median(run.seconds for run in runs),
