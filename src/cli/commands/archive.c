@@ -85,8 +85,9 @@ static struct error *write_archive(struct session *session, const char *path)
     TRY(archive_write_end(&output));
     TRY(output_file_commit(&output));
     session_explain_problems(session);
-    log_warning("wrote the recording and %zu files to %s; read it with perch report -i",
-                bundle.files.ids.count, text_equal(path, "-") ? "standard output" : path);
+    log_warning("wrote the recording and %zu file%s to %s; read it with perch report -i",
+                bundle.files.ids.count, bundle.files.ids.count == 1 ? "" : "s",
+                text_equal(path, "-") ? "standard output" : path);
     return NULL;
 }
 
