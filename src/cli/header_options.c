@@ -11,11 +11,14 @@ const struct option_spec header_option_table[] = {
     {0},
 };
 
-struct error *header_print(const struct header_options *options, const struct recording *recording)
+struct error *header_print(const struct header_options *options, const struct session *session)
 {
     if (!header_is_wanted(options))
         return NULL;
     CLEANUP(buffer_release) struct buffer text = {0};
-    header_text(&text, recording, options->is_full);
-    return file_print(&text);
+    header_text(&text, session->recording, options->is_full);
+    TRY(file_print(&text));
+    if (options->is_alone)
+        session_explain_early_end(session);
+    return NULL;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "perfdata/recording.h"
+#include "pipeline/session.h"
 
 struct header_options {
     bool comes_first, is_alone, is_full;
@@ -15,5 +15,5 @@ static inline bool header_is_wanted(const struct header_options *options)
     return options->comes_first || options->is_alone;
 }
 
-/* Prints nothing unless it is wanted. */
-struct error *header_print(const struct header_options *options, const struct recording *recording);
+/* Prints nothing unless it is wanted. If no run is to follow, it also tells of an early end. */
+struct error *header_print(const struct header_options *options, const struct session *session);

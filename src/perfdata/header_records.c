@@ -67,8 +67,7 @@ static void keep_kallsyms(struct recording *recording, struct cursor body)
 
 static void join_pieces(struct recording *recording)
 {
-    struct span joined = {(const uint8_t *)recording->pieces.data, recording->pieces.size};
-    struct cursor record = cursor_over(joined, recording->swap);
+    struct cursor record = cursor_over(buffer_bytes(&recording->pieces), recording->swap);
     uint32_t type = cursor_u32(&record);
     cursor_skip(&record, RECORD_HEADER_SIZE - sizeof type);
     if (type == SIMPLEPERF_RECORD_KERNEL_SYMBOLS)

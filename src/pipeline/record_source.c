@@ -114,6 +114,7 @@ static void deliver_sample(struct record_source *source, unsigned number, const 
     sample.task = resolver_task(source->delivery->workers[number].sink_worker.resolver,
                                 (struct thread_id){sample.origin.pid, sample.origin.tid}, when);
     const uint8_t *next = bytes.data + bytes.size;
+    /* A chain of just a marker and the sampled address suggests that the next has no callers. */
     if (source->delivery->sink.needs.frames && sample.callchain.count > 2 && next < run->end)
         resolver_expect(source->delivery->workers[number].sink_worker.resolver, sample.task,
                         (struct span){next, run_record_size(run, next, source->recording->swap)});

@@ -116,17 +116,13 @@ def test_a_signal_gives_the_terminal_back(terminal, tmp_path, number):
 
 
 @pytest.mark.parametrize("setting", ["NO_COLOR=", "NO_COLOR=1"])
-def test_colours_can_be_turned_off(terminal, setting):
-    terminal.start("report", before=setting)
-    terminal.shows("leaf")
-    has_color = re.search(r"\x1b\[3[1-7]m", terminal.tmux("capture-pane", "-p", "-e"))
-    assert bool(has_color) == (setting == "NO_COLOR=")
-
-
-@pytest.mark.parametrize("setting", ["NO_COLOR=", "NO_COLOR=1"])
-def test_text_on_a_terminal_follows_the_same_rule_for_colours(terminal, setting):
-    terminal.start("report --stdio --stdio-color=auto -g none", before=setting)
-    terminal.shows("restored, status 0")
+@pytest.mark.parametrize(
+    "command, shown",
+    [("report", "leaf"), ("report --stdio --stdio-color=auto -g none", "restored, status 0")],
+)
+def test_colours_can_be_turned_off(terminal, setting, command, shown):
+    terminal.start(command, before=setting)
+    terminal.shows(shown)
     has_color = re.search(r"\x1b\[3[1-7]m", terminal.tmux("capture-pane", "-p", "-e"))
     assert bool(has_color) == (setting == "NO_COLOR=")
 

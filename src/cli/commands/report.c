@@ -185,11 +185,9 @@ static struct error *run(struct invocation *invocation)
 
     CLEANUP(session_freep) struct session *session = NULL;
     TRY(command_open_session(invocation, &values->session, &session));
-    TRY(header_print(&values->header, session->recording));
-    if (values->header.is_alone) {
-        session_explain_early_end(session);
+    TRY(header_print(&values->header, session));
+    if (values->header.is_alone)
         return NULL;
-    }
     if (values->dumps_records)
         return dump_records(session);
     if (values->shows_stats)

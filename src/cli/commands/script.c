@@ -119,11 +119,9 @@ static struct error *run(struct invocation *invocation)
         return error_new("--reltime and --deltatime exclude each other; give one");
     CLEANUP(session_freep) struct session *session = NULL;
     TRY(command_open_session(invocation, &values->session, &session));
-    TRY(header_print(&values->header, session->recording));
-    if (values->header.is_alone) {
-        session_explain_early_end(session);
+    TRY(header_print(&values->header, session));
+    if (values->header.is_alone)
         return NULL;
-    }
     if (session->recording->features[FEATURE_STAT].data && !values->dumps_records)
         return stat_readings_print(session);
     return values->dumps_records ? dump_records(session) : script_print(session, &values->script);
