@@ -228,3 +228,15 @@ def test_the_text_is_perfs(perch, perf, tmp_path, options):
     # And now and then, it marks what a fractal leaves out as inlined.
     theirs = theirs.replace("[...] (inlined)", "[...]")
     assert profile.report(perch, *options.split()) == theirs.partition("#\n# (")[0]
+
+
+@pytest.mark.parametrize("order", ["caller", "callee"])
+@pytest.mark.parametrize("shared", [31, 32, 33, 70])
+def test_deep_paths_part_where_they_differ(perch, tmp_path, order, shared):
+    profile = Profile(tmp_path)
+    stacks = [["main", *["eval"] * shared, fork, *["emit"] * shared] for fork in ("lex", "parse")]
+    for period, stack in enumerate(stacks, 1):
+        profile.add(";".join(stack), period)
+    lines = profile.lines(perch, "--no-children", "-s", "comm", "-g", f"folded,0,{order},period")
+    step = 1 if order == "caller" else -1
+    assert lines[1:] == [f"{n} {';'.join(stacks[n - 1][::step])}" for n in (2, 1)]
