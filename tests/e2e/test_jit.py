@@ -145,11 +145,18 @@ def test_a_container_keeps_its_jit_map_after_it_exits(perch, can_record, in_cont
     assert hot_share(name_samples(perch, "perf.data")) > 0.3
 
 
-def test_a_container_keeps_its_binaries_after_it_exits(perch, can_record, in_container):
+@pytest.mark.parametrize(
+    "script",
+    ["for i in 1 2 3 4 5 6 7 8; do $p; done", "sleep 0.5; ($p; true); sleep 0.5"],
+    ids=["short-container", "process-between-passes"],
+)
+@pytest.mark.parametrize("ids", ["--buildid-mmap", "--no-buildid-mmap"])
+def test_a_container_keeps_its_binaries_after_it_exits(
+    perch, can_record, in_container, script, ids
+):
     compile_program("clock_loop.c", perch.home / "loop", "-Wl,--build-id")
     inside = Path("/tmp/only-inside")
-    script = f"cp loop {inside}; for i in 1 2 3 4 5 6 7 8; do {inside}; done"
-    perch("record", "-F", 20000, *in_container(script))
+    perch("record", "-F", 20000, ids, *in_container(f"p={inside}; cp loop $p; {script}"))
     (perch.home / "loop").unlink()
     named = name_samples(perch, "perf.data")
     assert ("main", str(inside)) in zip(named.symbols, named.objects)

@@ -173,6 +173,7 @@ struct error *collector_take_trace(struct collector *collector, struct ring_slot
 
 struct error *collector_flush(struct collector *collector, bool ends_round)
 {
+    used_files_end_pass(collector->files);
     if (ends_round && collector->rounds_owed) {
         collector->rounds_owed--;
         encode_empty_record((struct encoder){&collector->staged}, RECORD_FINISHED_ROUND);

@@ -8,6 +8,7 @@
 #include "capture/record/recorder_state.h"
 
 enum { POLL_STOP, POLL_SIGNALS, POLL_CONTROL, POLL_FIRST_RING };
+enum { FIRST_PASS_MILLISECONDS = 5 };
 
 struct loop {
     struct recorder *recorder;
@@ -156,6 +157,8 @@ static struct error *handle_deadlines(struct loop *loop, uint64_t *timeout)
 {
     const struct recorder_options *options = &loop->recorder->options;
     uint64_t now = milliseconds_now();
+    /* Passes start out frequent, to see a short workload's container while it exists. */
+    *timeout = MIN(*timeout, FIRST_PASS_MILLISECONDS + (now - loop->started_at) / 4);
     for (; loop->delay_steps_done < options->delay.milliseconds.count; loop->delay_steps_done++) {
         uint64_t due = loop->started_at + options->delay.milliseconds.items[loop->delay_steps_done];
         if (due > now) {

@@ -3,10 +3,13 @@
 
 #include "base/file.h"
 #include "capture/record/used_files_state.h"
+#include "object/elf_file.h"
 #include "perfdata/records.h"
 
 /* Well within the usual limit on descriptors. Past it, files are looked for by name at the end. */
 enum { MOST_HELD_FILES = 512 };
+/* Reused pids can make ancestry a circle. */
+enum { MOST_GENERATIONS = 32 };
 
 /* Which file an entry of the process's directory leads to; 0 if the process has gone. */
 static uint64_t identity_of(const struct kernel *kernel, int32_t pid, const char *entry)
@@ -42,6 +45,7 @@ void used_files_free(struct used_files *files)
     HASH_MAP_FOR_EACH (entry, &files->processes)
         vector_release(&entry->value.files);
     vector_release(&files->files);
+    vector_release(&files->orphans);
     used_index_map_release(&files->file_indexes);
     used_index_map_release(&files->temporary_fds);
     used_process_map_release(&files->processes);
@@ -108,6 +112,16 @@ static void hold_file(struct used_files *files, struct used_file *file,
     files->held_count += file->fd >= 0;
 }
 
+static void note_orphan(struct used_files *files, uint32_t index, int32_t pid)
+{
+    struct used_file *file = &files->files.items[index];
+    if (file->was_seen_in_use || file->fd >= 0 || !mmap_path_is_file(file->path))
+        return;
+    if (!file->ended_user)
+        vector_push(&files->orphans, index);
+    file->ended_user = pid;
+}
+
 static void note_mapping(struct used_files *files, const struct record *record)
 {
     struct mmap_record mmap;
@@ -123,8 +137,11 @@ static void note_mapping(struct used_files *files, const struct record *record)
             return;
     vector_push(&process->files, index);
     uint64_t view = view_of(files->kernel, mmap.pid);
-    if (!view)
+    if (!view) {
+        note_orphan(files, index, mmap.pid);
         return;
+    }
+    files->files.items[index].was_seen_in_use = true;
     hold_temporary_directory(files, mmap.pid, view != files->own_view);
     /* Holding every file would keep the host's file systems from being unmounted. */
     if (mmap_path_is_file(mmap.path) &&
@@ -140,6 +157,50 @@ void used_files_note_record(struct used_files *files, const struct record *recor
     else if (record->type == PERF_RECORD_FORK && record_parse_fork(record, &fork) &&
              fork.pid != fork.parent_pid && !(record->misc & PERF_RECORD_MISC_FORK_EXEC))
         process_of(files, fork.pid)->parent = fork.parent_pid;
+}
+
+/* The nearest living ancestor, if it is in a container; else 0. */
+static int32_t contained_ancestor(const struct used_files *files, int32_t pid)
+{
+    for (unsigned generation = 0; generation < MOST_GENERATIONS; generation++) {
+        const struct used_process_map_entry *entry = used_process_map_find(&files->processes, pid);
+        pid = entry ? entry->value.parent : 0;
+        if (!pid)
+            break;
+        uint64_t view = view_of(files->kernel, pid);
+        if (view)
+            return view == files->own_view ? 0 : pid;
+    }
+    return 0;
+}
+
+/* The path may mean another file to the ancestor, so the file has to prove itself. */
+static void hold_orphan(struct used_files *files, struct used_file *file, int32_t ancestor)
+{
+    AUTO_FREE char *path = text_format("%s/%d/root%s", files->kernel->procfs, ancestor, file->path);
+    AUTO_CLOSE int fd = -1;
+    error_free(file_open_regular(path, &fd));
+    AUTO_FREE char *held = text_format("/proc/self/fd/%d", fd);
+    CLEANUP(elf_file_freep) struct elf_file *elf = NULL;
+    error_free(elf_file_open(held, &elf));
+    if (!elf || !(file->id.size ? build_id_equal(&file->id, &elf->build_id)
+                                : file->inode == elf->status.st_ino))
+        return;
+    file->fd = fd;
+    fd = -1;
+    files->held_count++;
+}
+
+void used_files_end_pass(struct used_files *files)
+{
+    VECTOR_FOR_EACH (index, &files->orphans) {
+        struct used_file *file = &files->files.items[*index];
+        int32_t ancestor = contained_ancestor(files, file->ended_user);
+        if (ancestor && file->fd < 0 && files->held_count < MOST_HELD_FILES)
+            hold_orphan(files, file, ancestor);
+        file->ended_user = 0;
+    }
+    files->orphans.count = 0;
 }
 
 void used_files_note_sample(struct used_files *files, const struct sample *sample)

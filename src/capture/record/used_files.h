@@ -17,6 +17,12 @@ DEFINE_CLEANUP(used_files)
 void used_files_note_record(struct used_files *files, const struct record *record);
 void used_files_note_sample(struct used_files *files, const struct sample *sample);
 
+/*
+ * Looks in their ancestors' containers for the files of processes that ended before they were seen.
+ * Call it after all rings, since a fork may be in another one than the child's mappings.
+ */
+void used_files_end_pass(struct used_files *files);
+
 /* Appends every process that a record has mentioned. */
 void used_files_list_processes(const struct used_files *files, pid_list *pids);
 

@@ -8,10 +8,11 @@
 struct used_file {
     const char *path; /* interned */
     struct build_id id;
-    uint64_t inode;    /* where the record has no build ID */
-    int fd;            /* held open, or -1 */
-    bool is_in_kernel; /* a module */
-    bool is_compat_vdso, is_used;
+    uint64_t inode;     /* where the record has no build ID */
+    int fd;             /* held open, or -1 */
+    int32_t ended_user; /* among the orphans: a process that mapped it */
+    bool is_in_kernel;  /* a module */
+    bool is_compat_vdso, was_seen_in_use, is_used;
 };
 
 struct used_process {
@@ -30,6 +31,7 @@ struct used_files {
     uint64_t own_view;
     struct text_pool paths;
     VECTOR(struct used_file) files;
+    VECTOR(uint32_t) orphans; /* this pass's files that only ended processes have mapped */
     struct used_index_map file_indexes;  /* by a digest of path and identity */
     struct used_index_map temporary_fds; /* by the directory's identity */
     struct used_process_map processes;
