@@ -5,7 +5,6 @@
 #include "cli/code_options.h"
 #include "output/html/page.h"
 #include "output/quality.h"
-#include "profile/code_counter.h"
 
 enum { MOST_TRACE_SAMPLES = 500000, TRACE_STACK_DEPTH = 256 };
 
@@ -24,6 +23,7 @@ struct web_report {
     struct stack_set *set;
     struct profile *profile;
     struct code_counts *counts;
+    struct code_history code_history;
     struct listing_context context;
     struct listing_set listings;
 };
@@ -33,6 +33,7 @@ static void web_report_release(struct web_report *report)
     listing_set_release(&report->listings);
     disassembler_freep(&report->context.disassembler);
     source_texts_freep(&report->context.source_texts);
+    code_history_release(&report->code_history);
     code_counts_freep(&report->counts);
     profile_freep(&report->profile);
     stack_set_freep(&report->set);
@@ -75,6 +76,12 @@ static void count_flow(void *context, struct sink_worker *worker, const struct f
     sinks->code.flow(sinks->code.context, worker, flow);
 }
 
+static uint64_t round_time(void *context, struct sink_worker *worker, uint64_t time)
+{
+    struct two_sinks *sinks = context;
+    return sinks->code.round_time(sinks->code.context, worker, time);
+}
+
 static struct error *count(struct web_report *report)
 {
     struct session *session = report->session;
@@ -87,14 +94,17 @@ static struct error *count(struct web_report *report)
         .jobs = session->options.jobs,
         .locations = session->locations,
         .stacks_are_filtered = session->options.filter.branches != NULL,
+        .keeps_history = true,
     });
     report->profile = stack_set_new_profile(report->set, session->options.jobs);
     struct two_sinks sinks = {stack_set_sink(report->profile), code_counter_sink(counter)};
     struct sink sink = {&sinks,        sinks.stacks.needs, start_both,
                         count_in_both, note_record,        can_read_again ? count_flow : NULL};
     sink.needs.branches = true;
+    sink.round_time = round_time;
     TRY(session_run(session, &sink));
     report->counts = code_counter_merge(counter);
+    report->code_history = code_history_of(counter, report->counts);
     return NULL;
 }
 
@@ -160,6 +170,7 @@ struct error *web_report_write(const struct invocation *invocation,
     CLEANUP(quality_release)
     struct quality quality = quality_assess(session, report.profile->quality);
     return report_page_write(&(struct report_page){session, report.set, &report.listings,
-                                                   report.context.source_texts, branches, &quality},
+                                                   report.context.source_texts, report.counts,
+                                                   &report.code_history, branches, &quality},
                              options->path);
 }

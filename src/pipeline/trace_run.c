@@ -38,6 +38,15 @@ static uint64_t time_of(const struct trace_run *run, const struct segment *segme
     return run->recipe.has_times ? segment->time : NO_TIME;
 }
 
+static uint64_t tally_time(struct trace_run *run, unsigned number, const struct segment *segment)
+{
+    const struct sink *sink = &run->delivery->sink;
+    if (!run->makes_flows || !sink->round_time)
+        return NO_TIME;
+    return sink->round_time(sink->context, &run->delivery->workers[number].sink_worker,
+                            time_of(run, segment));
+}
+
 static void take_stitch(struct trace_run *run, unsigned number, const struct stitch *stitch)
 {
     struct run_worker *worker = &run->workers[number];
@@ -47,7 +56,7 @@ static void take_stitch(struct trace_run *run, unsigned number, const struct sti
         sampler_take(worker->sampler, stitch);
     else if (!filter || (filter_covers_cpu(filter, segment->context->cpu) &&
                          filter_covers_time(filter, time_of(run, segment))))
-        tally_take(worker->tally, stitch);
+        tally_take(worker->tally, stitch, tally_time(run, number, segment));
     if (stitch->has_new_problem && run->recipe.itrace.errors) {
         struct record record = trace_problems_record(run->problems, segment, time_of(run, segment),
                                                      &worker->error_record);

@@ -32,6 +32,8 @@ static void deliver_flow(void *context, const struct tally_entry *entry)
         .kind = kind,
         .count = entry->count,
         .cycles = entry->cycles,
+        .task = &entry->context->task,
+        .time = entry->time,
     };
     struct sample filtered = {.task = &entry->context->task, .location = flow.last};
     const struct filter *filter = delivery->filter;

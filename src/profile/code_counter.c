@@ -19,6 +19,9 @@ void code_counter_free(struct code_counter *counter)
     for (unsigned i = 0; i < counter->options.jobs; i++) {
         flow_map_release(&counter->workers[i].flows);
         hit_map_release(&counter->workers[i].hits);
+        HASH_MAP_FOR_EACH (cell, &counter->workers[i].cells)
+            flow_count_map_release(&cell->value);
+        cell_map_release(&counter->workers[i].cells);
     }
     free(counter->workers);
     free(counter);
@@ -31,6 +34,28 @@ static struct error *start(void *context, const event_list *events, struct sink_
     VECTOR_FOR_EACH (event, events)
         needs->addr_location |= attr_samples_every_branch(&(*event)->attr);
     return NULL;
+}
+
+static uint64_t round_time(void *context, struct sink_worker *sink_worker, uint64_t time)
+{
+    struct code_counter *counter = context;
+    return time_slicer_round(&counter->workers[sink_worker->number].slicer, time);
+}
+
+static void enter_cell(struct code_counter_worker *worker, const struct task *task, uint64_t time)
+{
+    struct code_cell_key key = {task->pid, task->tid, task->eventual_comm, time};
+    worker->cell = &cell_map_insert(&worker->cells, key, NULL)->value;
+}
+
+static inline struct branch_tally *add_flow(struct code_counter_worker *worker, struct flow_key key,
+                                            uint64_t count)
+{
+    if (worker->cell)
+        flow_count_map_insert(worker->cell, key, NULL)->value += count;
+    struct branch_tally *tally = &flow_map_insert(&worker->flows, key, NULL)->value;
+    tally->count += count;
+    return tally;
 }
 
 /* Oldest first: each branch's target starts the run that the next branch ends. */
@@ -51,8 +76,7 @@ static void count_stack(struct code_counter_worker *worker, const struct sample 
         struct flow_key key = {first, ends.from, ends.to, .in_transaction = info.in_transaction};
         if (info.type || info.aborted)
             key.kind = info.aborted ? BRANCH_TRANSACTION_ABORT : branch_saved_kind(info);
-        struct branch_tally *tally = &flow_map_insert(&worker->flows, key, NULL)->value;
-        tally->count += sample->count;
+        struct branch_tally *tally = add_flow(worker, key, sample->count);
         /* Stacks made from a trace call every branch predicted. */
         if (sample->event->is_synthesized)
             worker->has_traced_cycles |= info.cycles > 0;
@@ -89,11 +113,13 @@ static void count_sample(void *context, struct sink_worker *sink_worker,
         if (is_new && counter->options.expected_symbol && !counter->has_met_symbol)
             read_source_ahead(counter, sample->location);
     }
+    if (counter->options.keeps_history && (sample->branch_count || attr_samples_every_branch(attr)))
+        enter_cell(worker, sample->task, round_time(counter, sink_worker, sample->origin.time));
     if (attr_samples_every_branch(attr)) {
         struct flow_key key = {NO_LOCATION, sample->location, sample->addr_location,
                                sample->branch_kind};
         if (sample->ip && sample->addr)
-            flow_map_insert(&worker->flows, key, NULL)->value.count += sample->count;
+            add_flow(worker, key, sample->count);
     } else if (sample->branch_count) {
         bool gives_ranges =
             !counter->options.stacks_are_filtered && branch_filter_keeps_all_types(attr);
@@ -109,8 +135,9 @@ static void count_flow(void *context, struct sink_worker *sink_worker, const str
     struct flow_key key = {flow->first, flow->last,
                            flow->kind == BRANCH_NONE ? NO_LOCATION : flow->target, flow->kind,
                            .is_traced = true};
-    struct branch_tally tally = {.count = flow->count, .cycles = flow->cycles};
-    branch_tally_add(&flow_map_insert(&worker->flows, key, NULL)->value, &tally);
+    if (counter->options.keeps_history)
+        enter_cell(worker, flow->task, flow->time);
+    add_flow(worker, key, flow->count)->cycles += flow->cycles;
     worker->has_traced_flows = true;
     worker->has_traced_cycles |= flow->cycles > 0;
 }
@@ -123,5 +150,6 @@ struct sink code_counter_sink(struct code_counter *counter)
         .start = start,
         .sample = count_sample,
         .flow = count_flow,
+        .round_time = counter->options.keeps_history ? round_time : NULL,
     };
 }

@@ -8,6 +8,7 @@ struct code_counter_options {
     const struct location_table *locations;
     bool skips_hits;          /* only ranges and edges are wanted */
     bool stacks_are_filtered; /* by --branch-filter, so that they give no ranges */
+    bool keeps_history;       /* for code_history_of */
     /* Optional: a function that will be listed. Its line table is read while counting goes on. */
     const char *expected_symbol;
 };

@@ -55,31 +55,53 @@ static struct place place_of(const struct location *location)
     return (struct place){location->key.object, location->key.offset};
 }
 
-static void add_flow(struct code_counts *counts, const struct location_table *locations,
-                     struct flow_key key, const struct branch_tally *tally)
+struct flow_parts {
+    bool has_range, has_edge;
+    struct code_range range;
+    struct code_edge edge;
+};
+
+static struct flow_parts split_flow(const struct code_counts *counts,
+                                    const struct location_table *locations, struct flow_key key,
+                                    struct branch_tally tally)
 {
-    if (!key.last)
-        return;
+    struct flow_parts parts = {0};
+    /* Next to a trace, stacks would count the same runs and branches again. */
+    if (!key.last || key.is_traced != counts->is_exact)
+        return parts;
     const struct location *last = location_table_get(locations, key.last);
     enum branch_kind kind = key.kind;
-    if (key.target && kind != BRANCH_TRACE_START && kind != BRANCH_TRACE_END) {
+    parts.has_edge = key.target && kind != BRANCH_TRACE_START && kind != BRANCH_TRACE_END;
+    if (parts.has_edge) {
         const struct location *target = location_table_get(locations, key.target);
         kind = branch_kind_between(kind, last, target);
-        vector_push(&counts->edges,
-                    (struct code_edge){place_of(last), place_of(target), kind, target->key.cpu_mode,
-                                       key.in_transaction, *tally});
+        parts.edge = (struct code_edge){place_of(last),       place_of(target),   kind,
+                                        target->key.cpu_mode, key.in_transaction, tally};
     }
-    /* Next to a trace, stacks would count the same runs again. */
-    if (!key.first || key.is_traced != counts->is_exact)
-        return;
+    if (!key.first)
+        return parts;
     struct place first = place_of(location_table_get(locations, key.first));
-    if (!first.object || first.object != last->key.object || first.offset > last->key.offset ||
-        (!key.is_traced && last->key.offset - first.offset > LONGEST_SAMPLED_RANGE))
-        return;
+    parts.has_range = first.object && first.object == last->key.object &&
+                      first.offset <= last->key.offset &&
+                      (key.is_traced || last->key.offset - first.offset <= LONGEST_SAMPLED_RANGE);
     bool runs_on = key.is_traced && kind == BRANCH_NONE;
     runs_on |= kind == BRANCH_INTERRUPT || kind == BRANCH_SYSCALL;
-    vector_push(&counts->ranges,
-                (struct code_range){place_of(last), first.offset, runs_on, *tally});
+    parts.range = (struct code_range){place_of(last), first.offset, runs_on, tally};
+    return parts;
+}
+
+struct flow_rows flow_rows_find(const struct code_counts *counts,
+                                const struct location_table *locations, struct flow_key key)
+{
+    struct flow_parts parts = split_flow(counts, locations, key, (struct branch_tally){0});
+    struct flow_rows rows = {0};
+    if (parts.has_range)
+        rows.range = bsearch(&parts.range, counts->ranges.items, counts->ranges.count,
+                             sizeof parts.range, compare_ranges);
+    if (parts.has_edge)
+        rows.edge = bsearch(&parts.edge, counts->edges.items, counts->edges.count,
+                            sizeof parts.edge, compare_edges);
+    return rows;
 }
 
 static void merge_flows(const struct code_counter *counter, struct code_counts *counts)
@@ -94,8 +116,12 @@ static void merge_flows(const struct code_counter *counter, struct code_counts *
              */
             if (has_traced_cycles)
                 tally.timed = tally.count;
-            if (entry->key.is_traced || !counts->is_exact)
-                add_flow(counts, counter->options.locations, entry->key, &tally);
+            struct flow_parts parts =
+                split_flow(counts, counter->options.locations, entry->key, tally);
+            if (parts.has_range)
+                vector_push(&counts->ranges, parts.range);
+            if (parts.has_edge)
+                vector_push(&counts->edges, parts.edge);
         }
     }
     SORT_AND_FOLD(&counts->ranges, compare_ranges, ADD_TALLY);

@@ -171,7 +171,9 @@ static void add_tick(struct profile_counter *counter, struct profile_entry entry
     counter->queue_has_ticks = true;
     vector_push(&counter->ticks,
                 (struct profile_tick){sample->origin.time, entry.weight.period, entry.key.context,
-                                      .location = entry.key.location});
+                                      .location = entry.key.location,
+                                      .stack_end = sample->frame_count ? sample->stack_end
+                                                                       : STACK_END_COUNT});
     add_stacked(counter, entry, sample);
 }
 

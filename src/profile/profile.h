@@ -95,6 +95,7 @@ struct profile_tick {
     uint64_t time, period;
     uint32_t context, stack;
     location_id location;
+    enum stack_end stack_end; /* STACK_END_COUNT if it has no stack */
 };
 typedef VECTOR(struct profile_tick) profile_ticks;
 

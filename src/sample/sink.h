@@ -39,6 +39,8 @@ struct flow {
     enum branch_kind kind;
     uint64_t count;
     uint64_t cycles; /* the sum of the cycle counts that fell on `last` */
+    const struct task *task;
+    uint64_t time; /* as `round_time` gave it; NO_TIME without that */
 };
 
 struct sink {
@@ -61,4 +63,7 @@ struct sink {
 
     /* Between the windows of a stream, while no worker runs. An error ends the run. */
     struct error *(*pause)(void *context);
+
+    /* Flows whose times this rounds to different values are counted apart. */
+    uint64_t (*round_time)(void *context, struct sink_worker *worker, uint64_t time);
 };

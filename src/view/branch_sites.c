@@ -27,7 +27,8 @@ static int compare_sites(const void *left, const void *right)
 void branch_targets_add(branch_target_list *targets, const struct code_edge *edge)
 {
     if (!targets->count || place_compare(vector_last(targets)->place, edge->to))
-        vector_push(targets, (struct branch_target){edge->to});
+        vector_push(targets, (struct branch_target){edge->to, .first_edge = edge});
+    vector_last(targets)->last_edge = edge;
     vector_last(targets)->count += edge->tally.count;
 }
 

@@ -9,6 +9,7 @@ struct branch_target {
     struct place place;
     struct code_name name;
     uint64_t count;
+    const struct code_edge *first_edge, *last_edge; /* of the rows that it sums */
 };
 
 typedef VECTOR(struct branch_target) branch_target_list;

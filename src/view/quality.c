@@ -26,6 +26,11 @@ static const struct quality_problem stack_problems[STACK_END_COUNT] = {
                                   "without `defer`"},
 };
 
+const char *quality_stack_end_code(enum stack_end end)
+{
+    return stack_problems[end].code ?: end == STACK_END_COMPLETE ? "complete" : "unchecked";
+}
+
 static struct quality_problem problem_of(const struct session *session, struct object *object)
 {
     static const char *const codes[] = {

@@ -30,6 +30,9 @@ struct quality {
     VECTOR(struct binary_quality) binaries; /* most unnamed frames first */
 };
 
+/* As in a problem's code, or "complete" or "unchecked". */
+const char *quality_stack_end_code(enum stack_end end);
+
 /* NULL if no sample was lost. */
 const char *quality_loss_advice(const struct quality *quality);
 

@@ -8,13 +8,23 @@ from collections import Counter
 
 import pytest
 
+from harness import coresight
+from harness.binaries import PID, branch, branch_event, dispatch_program
 from harness.browser import Browser
-from harness.coresight import DEMO, DEMO_TRACE
-from harness.perfdata import CALLCHAIN, PREEMPTED, SWITCH, SWITCH_OUT, USUAL_FIELDS, Event
+from harness.coresight import DEMO, DEMO_TRACE, TracedRecording
+from harness.perfdata import (
+    CALLCHAIN,
+    CONTEXT_USER,
+    PREEMPTED,
+    SWITCH,
+    SWITCH_OUT,
+    USUAL_FIELDS,
+    Event,
+)
 from harness.profiles import Profile
 from harness.programs import ROOT, compile_program
 
-ENTER, ESCAPE, RIGHT, DOWN = "\ue007", "\ue00c", "\ue014", "\ue015"
+ENTER, ESCAPE, END, RIGHT, DOWN = "\ue007", "\ue00c", "\ue010", "\ue014", "\ue015"
 MARKUP = "</script><img src=x onerror=alert(1)>"
 
 
@@ -59,6 +69,18 @@ def assert_table(page, samples):
     }
 
 
+def select_thread(page, word):
+    """By its name or its id."""
+    row = next(i for i, text in enumerate(page.texts("#threads .row")) if word in text.split())
+    page.find(f"#threads-{row} .thread").click()
+
+
+def branch_counts(page):
+    """The count and address of each site and each target."""
+    columns = (page.texts(f"#branches .row > :nth-child({n})") for n in (1, 4))
+    return [(int(n.replace(",", "")), int(at.split()[0], 16)) for n, at in zip(*columns)]
+
+
 @pytest.fixture
 def small(tmp_path):
     profile = Profile(tmp_path)
@@ -80,11 +102,111 @@ def test_the_table_follows_the_selected_threads_and_time(show, tmp_path):
     assert_table(page, early + late)
     page.drag("#axis", 0.5, 1.005)
     assert_table(page, late)
-    row = [text.split()[0] for text in page.texts("#threads .row")].index("second")
-    page.find(f"#threads-{row} .thread").click()
+    select_thread(page, "second")
     assert_table(page, [sample for sample in late if sample[0] == 20])
     page.find("#clear").click()
     assert_table(page, early + late)
+
+
+@pytest.fixture
+def switching(tmp_path):
+    """A jump that goes to case_a early on, and to case_b later and in a second thread."""
+    code = dispatch_program(tmp_path)
+    made = code.recording([branch_event()])
+    made.comm(PID, "other", tid=PID + 1)
+    paths = {
+        "a": [("loop_back", "top"), ("dispatch", "case_a"), ("loop_back", "top")],
+        "b": [("loop_back", "top"), ("dispatch", "case_b"), ("direct_call", "helper")],
+        "a, then b": [("dispatch", "case_a"), ("direct_call", "helper")],
+    }
+    times = {"a": range(0, 30), "b": range(90, 100), "a, then b": range(95, 100)}
+    for name, path in paths.items():
+        stack = [branch(code[source], code[target]) for source, target in reversed(path)]
+        for time in times[name]:
+            tid = PID + (name == "a, then b")
+            made.sample(PID, code["top"], 10**9 + time * 10**6, tid=tid, branches=stack)
+    made.write(tmp_path / "perf.data")
+    return code
+
+
+@pytest.mark.first_build_only
+def test_branch_targets_follow_the_selection(show, switching):
+    site, case_a, case_b = (switching[name] for name in ("dispatch", "case_a", "case_b"))
+    page = show()
+    page.press("4")
+    assert branch_counts(page) == [(45, site), (35, case_a), (10, case_b)]
+    page.press(END)
+    page.drag("#axis", 0.5, 1.005)
+    assert branch_counts(page) == [(15, site), (10, case_b), (5, case_a)]
+    assert re.fullmatch(r"Counts are from 4\d\.\d+ ms to 99 ms", page.texts("#branches-note")[0])
+    select_thread(page, "other")
+    assert branch_counts(page) == [(5, site), (5, case_a)]
+    page.drag("#axis", 0.1, 0.4)
+    assert branch_counts(page) == [] and page.find("#branches-empty").is_displayed()
+    page.find("#branches-box").send_keys(ENTER)
+
+
+@pytest.mark.first_build_only
+def test_execution_counts_follow_the_selection(show, switching):
+    def listed():
+        page.find("#code-box .row")
+        counts, texts = (page.texts(f"#code-box .row > :nth-child({n})") for n in (2, 4))
+        shares = [re.findall(r"[\d.]+%", text) for text in texts]
+        return [" ".join([count or "0", *share]) for count, share in zip(counts, shares)][:9]
+
+    page = show()
+    page.press("3")
+    # dec, jmp and its two targets, inc, inc, jne, nop, call
+    assert listed() == "40|40|35 77.78%|10 22.22%|35|35|35 85.71%|15|15".split("|")
+    page.drag("#axis", 0.5, 1.005)
+    assert listed() == "10|10|5 33.33%|10 66.67%|5|5|5 0.00%|15|15".split("|")
+    select_thread(page, "other")
+    assert listed() == "0|0|5 100.00%|0 0.00%|5|5|5 0.00%|5|5".split("|")
+
+
+@pytest.mark.first_build_only
+def test_a_traces_branches_follow_the_selection(show, tmp_path):
+    jump_to_x0, first, second = 0xD61F0000, 0x400100, 0x400104
+    coresight.write_elf(tmp_path / "program", [jump_to_x0] * 2)
+    made = TracedRecording(coresight.CONTEXT_IDS | coresight.TIMESTAMPS)
+    data = coresight.SYNC
+    for tid, address, time, count in (1, first, 100, 7), (1, second, 800, 3), (2, first, 900, 2):
+        made.comm(tid, f"thread{tid}", time=1)
+        made.mmap(tid, 0x400000, 0x1000, "/program", time=1)
+        data += coresight.start(address, tid) + coresight.timestamp(time)
+        data += (coresight.TAKEN + coresight.go_to(address)) * count
+    made.fragment(coresight.frames(0x10, data), time=1000)
+    page = show("-i", made.write(tmp_path / "perf.data"), "--symfs", tmp_path)
+    page.press("3")
+    assert branch_counts(page) == [(9, 0x100), (9, 0x100), (3, 0x104), (3, 0x104)]
+    page.drag("#axis", 0.5, 1.005)
+    assert branch_counts(page) == [(3, 0x104), (3, 0x104), (2, 0x100), (2, 0x100)]
+    select_thread(page, "thread2")
+    assert branch_counts(page) == [(2, 0x100), (2, 0x100)]
+
+
+@pytest.mark.first_build_only
+def test_quality_follows_the_selection(show, tmp_path):
+    def findings():
+        return [text.partition(":")[0].split(" ", 1)[1] for text in page.texts(".finding")]
+
+    profile = Profile(tmp_path)
+    profile.recording.mmap(20, 0x1000, 0x1000, "/none/gone.so")
+    profile.add("main;lex")
+    profile.add("main;eval;alloc", pid=20)
+    for depth in 2, 2, 127:
+        profile.recording.sample(20, 0x1010, 9000, chain=[CONTEXT_USER, *[0x1010] * depth])
+    page = show(*profile.arguments())
+    page.find("#quality-tab").click()
+    sound, unnamed = "as recorded, with no fault seen", "131 unnamed in /none/gone.so"
+    assert findings() == ["5 recorded", f"4 {sound}", "1 cut short", "5 named", unnamed]
+    select_thread(page, "second")
+    assert findings() == ["4 recorded", f"3 {sound}", "1 cut short", "3 named", unnamed]
+    page.drag("#axis", 0.5, 1.005)
+    assert findings() == ["3 recorded", f"2 {sound}", "1 cut short", unnamed]
+    page.find("#clear").click()
+    select_thread(page, "first")
+    assert findings() == ["1 recorded", f"1 {sound}", "2 named"]
 
 
 @pytest.mark.first_build_only
@@ -212,7 +334,8 @@ def test_a_trace_through_a_named_pipe_is_read_once(perch):
 
 def test_the_page_is_the_same_at_any_number_of_jobs(perch, small):
     small.add_random(3, 5000)
-    for arguments in (small.arguments(), DEMO_TRACE):
+    stacks = [*DEMO_TRACE, "--itrace=i20il8"]
+    for arguments in (small.arguments(), DEMO_TRACE, [*DEMO_TRACE, "--tid", 1002], stacks):
         assert len({write_page(perch, *arguments, "--jobs", n).read_bytes() for n in (1, 3)}) == 1
 
 

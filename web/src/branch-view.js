@@ -1,5 +1,6 @@
 // Indirect jumps and calls, each with the places that it went to.
 
+import { sumOf } from "perch/counters.js";
 import { byId, element, link, meter, span } from "perch/dom.js";
 import { formatCount, formatShare } from "perch/format.js";
 import { findCode } from "perch/listing.js";
@@ -7,14 +8,37 @@ import { RowList } from "perch/row-list.js";
 
 /** @import { Store } from "perch/store.js" */
 
+/**
+ * The branches that were taken in the selection, each followed by its targets, commonest first.
+ * @param {Store} store
+ */
+function listRows({ profile: { branches = [], branchCounters = [] }, counters }) {
+  /** @type {<T extends { count: number }>(items: T[]) => T[]} */
+  const ranked = (items) => items.filter(({ count }) => count).sort((a, b) => b.count - a.count);
+  let next = 0;
+  const sites = branches.map((site) => {
+    const targets = site.targets.map((target) => ({
+      ...target,
+      count: sumOf(counters, branchCounters[next++]),
+    }));
+    return { ...site, targets, count: targets.reduce((sum, { count }) => sum + count, 0) };
+  });
+  return ranked(sites).flatMap((site) => [
+    { address: site.from, symbol: site.symbol, count: site.count, site, isSite: true },
+    ...ranked(site.targets).map(({ to, ...rest }) => ({
+      address: to,
+      ...rest,
+      site,
+      isSite: false,
+    })),
+  ]);
+}
+
 export class BranchView {
   /** @param {Store} store */
   constructor(store) {
     this.store = store;
-    this.rows = (store.profile.branches ?? []).flatMap((site) => [
-      { address: site.from, symbol: site.symbol, count: site.count, site, isSite: true },
-      ...site.targets.map(({ to, ...rest }) => ({ address: to, ...rest, site, isSite: false })),
-    ]);
+    this.rows = listRows(store);
     this.list = new RowList(byId("branches-box"), {
       makeRow: (index) => this.#makeRow(index),
       onOpen: (index) => this.#opener(index)?.(),
@@ -43,6 +67,9 @@ export class BranchView {
   }
 
   draw() {
+    this.rows = listRows(this.store);
+    byId("branches-note").textContent = this.store.counters.note;
+    byId("branches-empty").hidden = this.rows.length > 0;
     this.list.resize(this.rows.length);
   }
 }

@@ -1,8 +1,10 @@
 // How the rows of source and assembly look.
 
+import { sumOf } from "perch/counters.js";
 import { element, link, meter, span } from "perch/dom.js";
 import { formatCount, formatShare } from "perch/format.js";
 
+/** @import { Counters } from "perch/counters.js" */
 /** @import { CodeRow, SourceRow } from "perch/listing.js" */
 /** @typedef {{ weight: number, sum: number, peak: number }} Heat */
 
@@ -28,26 +30,27 @@ export function sourceRow(row, heat) {
 /**
  * @param {CodeRow} row
  * @param {Heat} heat
+ * @param {{ counters: Counters, executions: Float64Array, taken: Float64Array }} counts
  * @param {(() => void) | null} follow
  */
-export function assemblyRow({ instruction, went }, heat, follow) {
-  const { executions, taken, inlined, targets = [] } = instruction;
+export function assemblyRow({ instruction, position, went }, heat, counts, follow) {
+  const { inlined } = instruction;
+  const count = went ? sumOf(counts.counters, went.counters) : counts.executions[position];
   const text = span("text");
   if (went) {
-    const all = targets.reduce((sum, { count }) => sum + count, 0);
+    const all = sumOf(counts.counters, went.allCounters);
     const name = went.symbol === "[unknown]" ? went.to : went.symbol;
     text.append(
-      span("muted", `  ↳ ${formatShare(went.count, all)} `),
+      span("muted", `  ↳ ${formatShare(count, all)} `),
       follow ? link(name, follow) : name,
     );
   } else {
     const [, mnemonic = "", operands = ""] = /^(\S*)\s*(.*)$/.exec(instruction.text) ?? [];
     text.append(span(instruction.kind ? "branch" : "", `${mnemonic.padEnd(7)} `));
     text.append(follow ? link(operands, follow) : operands);
-    if (executions && taken !== undefined)
-      text.append(span("muted", `  ${formatShare(taken, executions)} taken`));
+    if (count && "taken" in instruction)
+      text.append(span("muted", `  ${formatShare(counts.taken[position], count)} taken`));
   }
-  const count = went ? went.count : executions;
   return element(
     "div",
     { title: inlined ? `inlined from ${inlined.join(", in ")}` : "" },

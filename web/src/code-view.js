@@ -2,6 +2,7 @@
 
 import { drawArrows } from "perch/arrows.js";
 import { assemblyRow, sourceRow } from "perch/code-rows.js";
+import { countRuns } from "perch/counters.js";
 import { byId, element, onKeys } from "perch/dom.js";
 import { formatShare } from "perch/format.js";
 import { findCode, startListings } from "perch/listing.js";
@@ -34,6 +35,7 @@ export class CodeView {
     sourceRows: [],
     rowAt: new Map(),
     jumps: [],
+    runs: [],
     hasExecutions: false,
   };
   /** @type {CodePlace | null} the place that the cursor was last put at */
@@ -42,10 +44,12 @@ export class CodeView {
   #history = [];
   #codeHeat = heatOf([]);
   #lineHeat = heatOf([]);
+  #counts;
 
   /** @param {Store} store */
   constructor(store) {
     this.store = store;
+    this.#counts = this.#countSelection();
     this.loadListing = startListings(store.profile);
     this.source = new RowList(byId("source"), {
       makeRow: (index) => sourceRow(this.#listing.sourceRows[index], this.#lineHeat.at(index)),
@@ -76,12 +80,18 @@ export class CodeView {
 
   /** @param {number} index */
   #makeRow(index) {
-    const { instruction, line } = this.#listing.rows[index];
+    const { position, line } = this.#listing.rows[index];
     const target = this.#targetOf(index);
     const follow = target && (() => this.#follow(target, index));
-    const row = assemblyRow(this.#listing.rows[index], this.#codeHeat.at(index), follow);
+    const row = assemblyRow(
+      this.#listing.rows[index],
+      this.#codeHeat.at(index),
+      this.#counts,
+      follow,
+    );
     row.classList.toggle("related", line >= 0 && line === this.source.cursor);
-    row.classList.toggle("never-ran", !!this.store.profile.isExact && !instruction.executions);
+    const neverRan = !!this.store.profile.isExact && !this.#counts.executions[position];
+    row.classList.toggle("never-ran", neverRan);
     return row;
   }
 
@@ -141,6 +151,11 @@ export class CodeView {
     this.#chooser.selectedIndex = this.#listing.index;
   }
 
+  #countSelection() {
+    const { counters } = this.store;
+    return { counters, ...countRuns(counters, this.#listing.runs, this.#listing.rows.length) };
+  }
+
   #prepareListing() {
     const { rows, sourceRows, hasExecutions } = this.#listing;
     const { spots } = this.store.weights;
@@ -148,6 +163,8 @@ export class CodeView {
     for (const { spot, line } of rows) if (spot && line >= 0) byLine[line] += spots[spot];
     this.#codeHeat = heatOf(rows.map(({ spot }) => spot && spots[spot]));
     this.#lineHeat = heatOf(byLine);
+    this.#counts = this.#countSelection();
+    byId("code-note").textContent = hasExecutions ? this.store.counters.note : "";
     const panel = byId("code");
     panel.classList.toggle("has-executions", hasExecutions);
     panel.style.setProperty("--digits", String(rows[rows.length - 1].instruction.address.length));

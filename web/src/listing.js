@@ -7,8 +7,9 @@ import { readJson } from "perch/blocks.js";
 
 /**
  * An instruction, or one of the places that the indirect branch above went to.
- * @typedef {{ instruction: Instruction, spot: number, line: number, went?: BranchTarget }} CodeRow
+ * @typedef {{ instruction: Instruction, position: number, spot: number, line: number, went?: Went }} CodeRow
  */
+/** @typedef {BranchTarget & { counters: number[], allCounters: number[] }} Went */
 /** @typedef {{ file: string, isFirst: boolean } | SourceLine} SourceRow a heading, a gap or a line */
 /** @typedef {Awaited<ReturnType<typeof loadListing>>} LoadedListing */
 
@@ -39,7 +40,9 @@ function listSourceRows(lines, firstFile) {
  * @param {number} index
  */
 async function loadListing(profile, index) {
-  const [code, source] = /** @type {Listing} */ (await readJson(`listing-${index}`));
+  const [code, source, { runs, targets }] = /** @type {Listing} */ (
+    await readJson(`listing-${index}`)
+  );
   const ownFile = code.instructions.find(({ file, inlined }) => file && !inlined)?.file ?? null;
   const sourceRows = listSourceRows(source, ownFile);
   const lineRows = new Map(
@@ -49,19 +52,25 @@ async function loadListing(profile, index) {
   const rows = [];
   /** @type {Map<string | null | undefined, number>} */
   const rowAt = new Map();
-  code.instructions.forEach((instruction, i) => {
+  let targetCount = 0;
+  code.instructions.forEach((instruction, position) => {
     const line = lineRows.get(`${instruction.line} ${instruction.file}`) ?? -1;
     rowAt.set(instruction.address, rows.length);
-    rows.push({ instruction, line, spot: profile.listings[index].firstSpot + i });
-    for (const went of instruction.targets?.slice(0, MOST_TARGETS) ?? [])
-      rows.push({ instruction, line, spot: 0, went });
+    rows.push({ instruction, position, line, spot: profile.listings[index].firstSpot + position });
+    if (!instruction.targets) return;
+    const own = targets.slice(targetCount, (targetCount += instruction.targets.length));
+    const allCounters = own.flat();
+    instruction.targets.slice(0, MOST_TARGETS).forEach((target, i) => {
+      const went = { ...target, counters: own[i], allCounters };
+      rows.push({ instruction, position, line, spot: 0, went });
+    });
   });
   const jumps = rows.flatMap(({ instruction: { kind, target } }, from) => {
     const to = kind === "jump" ? rowAt.get(target) : undefined;
     return to === undefined ? [] : [{ from, to }];
   });
   const hasExecutions = code.instructions.some(({ executions }) => executions !== undefined);
-  return { index, rows, sourceRows, rowAt, jumps, hasExecutions };
+  return { index, rows, sourceRows, rowAt, jumps, runs, hasExecutions };
 }
 
 /**

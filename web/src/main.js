@@ -24,7 +24,7 @@ function start(store) {
     functions: new TableView(store),
     code: new CodeView(store),
     branches: new BranchView(store),
-    quality: { draw: () => drawQuality(store.profile) },
+    quality: { draw: () => drawQuality(store) },
   };
   const timeline = isComparison ? null : new Timeline(store);
   const drawHeader = startHeader(store);

@@ -2,6 +2,7 @@
 // node's descendants are the nodes from it up to its `end`. Samples are columns of numbers.
 
 import { readJson, readNumbers } from "perch/blocks.js";
+import { loadCells } from "perch/counters.js";
 
 /** @import { Summary } from "perch/types.js" */
 /** @typedef {Awaited<ReturnType<typeof loadProfile>>} Profile */
@@ -40,6 +41,8 @@ export async function loadProfile() {
     node: read(new Uint32Array(count)),
     weight: read(new Float64Array(count)),
     spot: read(new Uint32Array(count)),
+    stackEnd: read(new Uint32Array(count)),
+    count: read(new Float64Array(count)),
   };
   for (const { start, end } of series) {
     for (let i = start, ticks = 0; i < end; i++) {
@@ -49,5 +52,6 @@ export async function loadProfile() {
   }
   const listings = summary.listings ?? [];
   const spotCount = listings.reduce((sum, listing) => sum + listing.count, 1);
-  return { ...summary, tree, series, samples, listings, spotCount };
+  const cells = await loadCells(summary.cells);
+  return { ...summary, tree, series, samples, listings, spotCount, cells };
 }

@@ -2,8 +2,9 @@
 
 import { byId, element, meter, span } from "perch/dom.js";
 import { formatCount, formatShare } from "perch/format.js";
+import { assessSelection } from "perch/quality.js";
 
-/** @import { Profile } from "perch/profile.js" */
+/** @import { Store } from "perch/store.js" */
 /** @typedef {[count: number, what: string, advice?: string | null]} Line */
 
 /**
@@ -26,15 +27,18 @@ function section(title, whole, lines) {
   return element("section", { hidden: !rows.length }, element("h3", {}, title), ...rows);
 }
 
-/** @param {Profile} profile */
-export function drawQuality({ quality, warnings = [], unlisted = [] }) {
+/** @param {Store} store */
+export function drawQuality({ profile, state }) {
+  const { quality, warnings = [], unlisted = [] } = profile;
   if (!quality) return;
-  const { samples, stacks, frames } = quality;
+  const isPart = state.threads.size > 0 || state.range !== null;
+  const { samples, stacks, frames } = isPart ? assessSelection(profile, quality, state) : quality;
   const notes = [...warnings, ...unlisted];
   byId("quality-box").replaceChildren(
-    element("p", { className: "muted" }, "Of the whole recording, whatever is selected."),
+    element("p", { className: "muted", hidden: !isPart }, "In the whole recording:"),
     ...notes.map((note) => element("p", { className: "warning" }, note)),
     element("p", { hidden: notes.length > 0 }, "Nothing of note is lost, cut short or unnamed."),
+    element("p", { className: "muted", hidden: !isPart }, "In the selection:"),
     section("Samples", samples.recorded + samples.lost, [
       [samples.recorded, "recorded"],
       [samples.lost, "lost", samples.advice],

@@ -67,6 +67,7 @@ export class RowList {
   /** @param {number} count */
   setCount(count) {
     this.count = count;
+    this.cursor = Math.min(this.cursor, count - 1);
     this.#body.style.height = `${count * ROW_HEIGHT}px`;
   }
 

@@ -1,9 +1,11 @@
 // What the user has chosen, and what follows from it. Views read it, call `update` and are drawn
 // again.
 
+import { addCounters } from "perch/counters.js";
 import { listMetrics } from "perch/metrics.js";
 import { weigh } from "perch/weights.js";
 
+/** @import { Counters } from "perch/counters.js" */
 /** @import { Profile } from "perch/profile.js" */
 /** @import { Metric } from "perch/metrics.js" */
 /** @import { TimeRange } from "perch/weights.js" */
@@ -38,6 +40,9 @@ function findMatches({ frames }, search) {
 }
 
 export class Store {
+  /** @type {Counters | null} */
+  #counters = null;
+
   /** @param {Profile} profile */
   constructor(profile) {
     this.profile = profile;
@@ -70,9 +75,14 @@ export class Store {
     return other && this.profile.isComparison ? this.#weigh(other) : null;
   }
 
+  get counters() {
+    return (this.#counters ??= addCounters(this.profile, this.state.threads, this.state.range));
+  }
+
   /** @param {Partial<State>} change */
   update(change) {
     Object.assign(this.state, change);
+    if ("threads" in change || "range" in change) this.#counters = null;
     if ("metric" in change || "threads" in change || "range" in change) {
       this.weights = this.#weigh(this.state.metric);
       this.other = this.#weighOther();

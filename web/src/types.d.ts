@@ -4,6 +4,9 @@ export interface Frame {
   name: string;
   binary: string;
   kind: "user" | "kernel" | "inlined" | "jit" | "wait";
+  isInlined?: true;
+  /** It stands for all of its binary's code that has no symbol. */
+  isNameless?: true;
   /** The listing that holds its code, if the page has one. */
   listing?: number;
 }
@@ -68,7 +71,25 @@ export interface SourceLine {
   text: string | null;
 }
 
-export type Listing = [code: { instructions: Instruction[] }, source: SourceLine[]];
+/** Execution ran straight through these instructions, and perhaps left the last by its branch. */
+export type Run = [counter: number, first: number, last: number, isTaken: boolean];
+
+export type Listing = [
+  code: { instructions: Instruction[] },
+  source: SourceLine[],
+  /** `targets` has the counters of each target of each instruction, in their order. */
+  counters: { runs: Run[]; targets: number[][] },
+];
+
+/** A cell is one thread in one slice of time, with its share of each counter. */
+export interface Cells {
+  count: number;
+  shareCount: number;
+  counterCount: number;
+  /** In nanoseconds. The first slice starts `lead` before the timeline. */
+  sliceLength: number;
+  lead: number;
+}
 
 export interface Quality {
   samples: { recorded: number; lost: number; advice: string | null };
@@ -76,7 +97,7 @@ export interface Quality {
     total: number;
     complete: number;
     unchecked: number;
-    cut: { count: number; advice: string }[];
+    cut: { count: number; reason: string; advice: string }[];
   };
   frames: {
     total: number;
@@ -106,6 +127,13 @@ export interface Summary {
   /** Executions come from a trace, so code without any never ran. */
   isExact?: boolean;
   branches?: BranchSite[];
+  /** The counters of each target of each of `branches`, in their order. */
+  branchCounters?: number[][];
+  cells?: Cells;
   quality?: Quality;
+  /** The binaries of `quality`, named as in frames. */
+  qualityBinaries?: string[];
+  /** The reasons that the samples' column of stack ends refers to. One past them is no stack. */
+  stackEnds?: string[];
   warnings?: string[];
 }

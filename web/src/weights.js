@@ -14,10 +14,12 @@
  */
 const BATCH_SIZE = 4096;
 
+export const ALL_TIME = { from: 0, to: Infinity };
+
 /**
  * The first of a part's samples whose time passes the test, which all later ones pass too.
  * @param {Float64Array} time
- * @param {Part} part
+ * @param {{ start: number, end: number }} part
  * @param {(time: number) => boolean} test
  */
 function findFirst(time, { start, end }, test) {
@@ -27,6 +29,28 @@ function findFirst(time, { start, end }, test) {
     else start = middle + 1;
   }
   return start;
+}
+
+/**
+ * Which of a series' samples lie in the range.
+ * @param {Float64Array} time
+ * @param {{ start: number, end: number }} series
+ * @param {TimeRange} range
+ */
+export function findSamples(time, series, { from, to }) {
+  const start = findFirst(time, series, (at) => at >= from);
+  return { start, end: findFirst(time, series, (at) => at > to) };
+}
+
+/**
+ * From each node's own weight, that with its descendants'.
+ * @param {Profile["tree"]} tree
+ * @param {Float64Array} self
+ */
+export function addDescendants({ count, parent }, self) {
+  const total = self.slice();
+  for (let node = count - 1; node > 0; node--) total[parent[node]] += total[node];
+  return total;
 }
 
 /**
@@ -45,9 +69,9 @@ function addBatch(sums, keys, weights, scale) {
  * @param {Part} part
  * @param {TimeRange} range
  */
-function addRunning({ self, spots }, { time, node, weight, spot }, part, { from, to }) {
-  const end = findFirst(time, part, (at) => at > to);
-  for (let start = findFirst(time, part, (at) => at >= from); start < end; start += BATCH_SIZE) {
+function addRunning({ self, spots }, { time, node, weight, spot }, part, range) {
+  const { start: first, end } = findSamples(time, part, range);
+  for (let start = first; start < end; start += BATCH_SIZE) {
     const weights = weight.subarray(start, Math.min(end, start + BATCH_SIZE));
     addBatch(self, node.subarray(start, start + weights.length), weights, part.scale);
     addBatch(spots, spot.subarray(start, start + weights.length), weights, part.scale);
@@ -77,7 +101,7 @@ function addSamples({ samples, tree, spotCount }, metric, threads, range) {
   for (const part of metric.parts) {
     if (threads.size && !threads.has(part.thread)) continue;
     const add = part.isWait ? addWaiting : addRunning;
-    add(sums, samples, part, range ?? { from: 0, to: Infinity });
+    add(sums, samples, part, range ?? ALL_TIME);
   }
   return sums;
 }
@@ -117,9 +141,7 @@ function addByFrame({ tree: { count, frame, end }, frames }, self, total) {
  */
 export function weigh(profile, metric, threads, range) {
   const { self, spots } = addSamples(profile, metric, threads, range);
-  const { count, parent } = profile.tree;
-  const total = self.slice();
-  for (let node = count - 1; node > 0; node--) total[parent[node]] += total[node];
+  const total = addDescendants(profile.tree, self);
   return { self, total, spots, sum: total[0], ...addByFrame(profile, self, total) };
 }
 

@@ -7,12 +7,17 @@ static inline uint64_t hash_step_pair(uint64_t pair)
 
 /* By a step in the high half, and the block that followed it in the low. */
 DEFINE_HASH_MAP(pair_counts, uint64_t, uint64_t, hash_step_pair, EQUAL_SCALARS)
-DEFINE_HASH_MAP(context_counts, const struct trace_context *, struct pair_counts, hash_pointer,
-                EQUAL_SCALARS)
 
-/* What ends a segment. All its members are as wide as each other, so it has no padding. */
+/* All members of these two keys are as wide as each other, so they have no padding. */
+struct occasion {
+    uint64_t context, time;
+};
+DEFINE_HASH_MAP(occasion_counts, struct occasion, struct pair_counts, HASH_STRUCT, EQUAL_STRUCTS)
+
+/* What ends a segment. */
 struct ending {
-    uint64_t context, source, target, step_and_kind;
+    struct occasion occasion;
+    uint64_t source, target, step_and_kind;
 };
 
 struct ending_sums {
@@ -22,7 +27,8 @@ DEFINE_HASH_MAP(ending_counts, struct ending, struct ending_sums, HASH_STRUCT, E
 
 struct tally {
     const struct block_table *table;
-    struct context_counts contexts;
+    struct occasion current;
+    struct occasion_counts occasions;
     struct ending_counts endings;
 };
 
@@ -35,9 +41,9 @@ struct tally *tally_new(const struct block_table *table)
 
 void tally_free(struct tally *tally)
 {
-    HASH_MAP_FOR_EACH (context, &tally->contexts)
-        pair_counts_release(&context->value);
-    context_counts_release(&tally->contexts);
+    HASH_MAP_FOR_EACH (occasion, &tally->occasions)
+        pair_counts_release(&occasion->value);
+    occasion_counts_release(&tally->occasions);
     ending_counts_release(&tally->endings);
     free(tally);
 }
@@ -45,7 +51,7 @@ void tally_free(struct tally *tally)
 static void count_ending(struct tally *tally, const struct segment *segment, step_id step,
                          uint64_t source, struct step_branch branch)
 {
-    struct ending ending = {(uintptr_t)segment->context, source, branch.target,
+    struct ending ending = {tally->current, source, branch.target,
                             (uint64_t)step << 32 | branch.kind};
     struct ending_sums *sums = &ending_counts_insert(&tally->endings, ending, NULL)->value;
     sums->count++;
@@ -53,9 +59,10 @@ static void count_ending(struct tally *tally, const struct segment *segment, ste
         sums->cycles += segment->cycles;
 }
 
-void tally_take(struct tally *tally, const struct stitch *stitch)
+void tally_take(struct tally *tally, const struct stitch *stitch, uint64_t time)
 {
     const struct segment *segment = stitch->segment;
+    tally->current = (struct occasion){(uintptr_t)segment->context, time};
     struct step_branch last_branch = {segment->branch, segment->target};
     if (stitch->ends_trace)
         count_ending(tally, segment, NO_BLOCK, segment->source,
@@ -72,32 +79,38 @@ void tally_take(struct tally *tally, const struct stitch *stitch)
             tally, segment, NO_BLOCK, 0,
             (struct step_branch){BRANCH_TRACE_START, block_start(block_of(tally->table, *steps))});
     struct pair_counts *pairs =
-        &context_counts_insert(&tally->contexts, segment->context, NULL)->value;
+        &occasion_counts_insert(&tally->occasions, tally->current, NULL)->value;
     for (; steps < last; steps++)
         pair_counts_insert(pairs, (uint64_t)steps[0] << 32 | (steps[1] & ~1U), NULL)->value++;
     count_ending(tally, segment, *last, block_last(block_of(tally->table, *last)), last_branch);
 }
 
+static const struct trace_context *context_of(struct occasion occasion)
+{
+    return (const struct trace_context *)(uintptr_t)occasion.context;
+}
+
 void tally_visit(const struct tally *tally, tally_visitor *visit, void *context)
 {
-    HASH_MAP_FOR_EACH (counts, &tally->contexts) {
+    HASH_MAP_FOR_EACH (counts, &tally->occasions) {
         HASH_MAP_FOR_EACH (pair, &counts->value) {
             step_id step = (step_id)(pair->key >> 32);
             const struct code_block *block = block_of(tally->table, step);
             struct step_branch branch = {step & 1 ? block->branch : BRANCH_NONE,
                                          block_start(block_of(tally->table, (step_id)pair->key))};
-            visit(context, &(struct tally_entry){counts->key, block, block_last(block), branch,
-                                                 pair->value});
+            visit(context, &(struct tally_entry){context_of(counts->key), block, block_last(block),
+                                                 branch, pair->value, .time = counts->key.time});
         }
     }
     HASH_MAP_FOR_EACH (ending, &tally->endings) {
         step_id step = (step_id)(ending->key.step_and_kind >> 32);
         visit(context,
-              &(struct tally_entry){(const struct trace_context *)(uintptr_t)ending->key.context,
+              &(struct tally_entry){context_of(ending->key.occasion),
                                     step == NO_BLOCK ? NULL : block_of(tally->table, step),
                                     ending->key.source,
                                     {(uint8_t)ending->key.step_and_kind, ending->key.target},
                                     ending->value.count,
-                                    ending->value.cycles});
+                                    ending->value.cycles,
+                                    ending->key.occasion.time});
     }
 }

@@ -12,13 +12,15 @@ struct tally_entry {
     uint64_t source;                /* the last instruction */
     struct step_branch branch;
     uint64_t count, cycles;
+    uint64_t time;
 };
 
 /* One for each worker. */
 struct tally *tally_new(const struct block_table *table);
 void tally_free(struct tally *tally);
 
-void tally_take(struct tally *tally, const struct stitch *stitch);
+/* Stitches with different times are counted apart, so give few different ones. */
+void tally_take(struct tally *tally, const struct stitch *stitch, uint64_t time);
 
 /* In no particular order. Entries that are alike may come apart. */
 typedef void tally_visitor(void *context, const struct tally_entry *entry);

@@ -32,3 +32,12 @@ void block_append(struct buffer *page, const char *id, const struct buffer *data
     append_base64(page, packed, size);
     buffer_text(page, "</script>\n");
 }
+
+void block_append_joined(struct buffer *page, const char *id, const struct buffer *const *parts,
+                         size_t count)
+{
+    CLEANUP(buffer_release) struct buffer data = {0};
+    for (size_t i = 0; i < count; i++)
+        buffer_append(&data, parts[i]->data, parts[i]->size);
+    block_append(page, id, &data);
+}

@@ -7,3 +7,5 @@
 #include "base/buffer.h"
 
 void block_append(struct buffer *page, const char *id, const struct buffer *data);
+void block_append_joined(struct buffer *page, const char *id, const struct buffer *const *parts,
+                         size_t count);

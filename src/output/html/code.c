@@ -4,7 +4,7 @@
 #include "output/annotate/listing_json.h"
 #include "output/branch_sites.h"
 #include "output/html/blocks.h"
-#include "output/html/draft.h"
+#include "output/html/counters.h"
 
 enum { CONTEXT_LINES = 3, MOST_BRANCH_SITES = 1000 };
 
@@ -52,29 +52,32 @@ static void write_source(const struct listing *listing, struct source_texts *tex
 
 struct packing {
     const struct report_page *page;
+    struct page_counters *counters;
     struct buffer *blocks; /* by listing */
 };
 
 static void pack_listing(void *context, unsigned worker, size_t index)
 {
     struct packing *packing = context;
-    const struct listing *listing = packing->page->listings->entries.items[index].listing;
+    const struct listing_entry *entry = &packing->page->listings->entries.items[index];
     CLEANUP(buffer_release) struct buffer text = {0};
     struct json json = {&text};
     json_begin_array(&json, NULL);
-    listing_write_json(listing, &json);
-    write_source(listing, packing->page->source_texts, &json);
+    listing_write_json(entry->listing, &json);
+    write_source(entry->listing, packing->page->source_texts, &json);
+    counters_write_listing(packing->counters, entry, &json);
     json_end_array(&json);
     AUTO_FREE char *id = text_format("listing-%zu", index);
     block_append(&packing->blocks[index], id, &text);
 }
 
-static void add_listings(struct page_draft *draft, const struct report_page *page)
+static void add_listings(struct page_draft *draft, const struct report_page *page,
+                         struct page_counters *counters)
 {
     const struct listing_set *listings = page->listings;
     AUTO_FREE struct buffer *blocks = NEW_ARRAY(struct buffer, listings->entries.count);
     parallel_for(page->session->options.jobs, listings->entries.count, pack_listing,
-                 &(struct packing){page, blocks});
+                 &(struct packing){page, counters, blocks});
     struct json *json = &draft->json;
     json_begin_array(json, "listings");
     for (size_t i = 0; i < listings->entries.count; i++) {
@@ -93,26 +96,31 @@ static void add_listings(struct page_draft *draft, const struct report_page *pag
     json_end_array(json);
 }
 
-static void add_branches(struct json *json, const struct branch_sites *sites)
+static void add_branches(struct json *json, const struct branch_sites *sites,
+                         struct page_counters *counters)
 {
-    size_t count = 0;
-    json_begin_array(json, "branches");
+    AUTO_VECTOR VECTOR(const struct branch_site *) shown = {0};
     VECTOR_FOR_EACH (site, &sites->list) {
         bool is_indirect = site->kind == BRANCH_INDIRECT_CALL || site->kind == BRANCH_INDIRECT_JUMP;
-        if (is_indirect && count++ < MOST_BRANCH_SITES)
-            branch_site_write_json(site, json);
+        if (is_indirect && shown.count < MOST_BRANCH_SITES)
+            vector_push(&shown, site);
     }
+    json_begin_array(json, "branches");
+    VECTOR_FOR_EACH (site, &shown)
+        branch_site_write_json(*site, json);
+    json_end_array(json);
+    json_begin_array(json, "branchCounters");
+    VECTOR_FOR_EACH (site, &shown)
+        counters_write_targets(counters, &(*site)->targets, json);
     json_end_array(json);
 }
 
 void draft_add_code(struct page_draft *draft, const struct report_page *page)
 {
-    add_listings(draft, page);
-    add_branches(&draft->json, page->branches);
+    AUTO_FREE atomic_bool *is_shown = NEW_ARRAY(atomic_bool, page->code_history->counter_count);
+    struct page_counters counters = {page->counts, is_shown};
+    add_listings(draft, page, &counters);
+    add_branches(&draft->json, page->branches, &counters);
+    counters_add_cells(&counters, page->code_history, draft);
     json_bool(&draft->json, "isExact", page->branches->is_exact);
-    for (size_t i = 0; i < draft->set->functions.count; i++) {
-        const struct stack_function *function = &draft->set->functions.items[i];
-        draft->listing_of_function[i] =
-            listing_set_find(page->listings, (struct place){function->object, function->offset});
-    }
 }

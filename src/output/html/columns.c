@@ -34,7 +34,7 @@ uint32_t *columns_add_tree(struct page_columns *columns, const struct stack_set 
 static int compare_points(const void *first, const void *second)
 {
     const struct page_point *a = first, *b = second;
-    return COMPARE(a->tick, b->tick) ?: COMPARE(a->node, b->node) ?: COMPARE(a->spot, b->spot);
+    return COMPARE(a->tick, b->tick) ?: COMPARE(a->node, b->node) ?: COMPARE(a->spot, b->spot) ?: COMPARE(a->stack_end, b->stack_end);
 }
 
 static void merge_points(struct page_columns *columns)
@@ -47,10 +47,12 @@ static void merge_points(struct page_columns *columns)
         if (end - start > 1)
             qsort(points + start, end - start, sizeof *points, compare_points);
         for (size_t i = start; i < end; i++) {
-            if (kept && !compare_points(&points[kept - 1], &points[i]))
+            if (kept && !compare_points(&points[kept - 1], &points[i])) {
                 points[kept - 1].weight += points[i].weight;
-            else
+                points[kept - 1].sample_count += points[i].sample_count;
+            } else {
                 points[kept++] = points[i];
+            }
         }
     }
     columns->points.count = kept;
@@ -68,6 +70,8 @@ void columns_end_series(struct page_columns *columns, struct json *json, uint32_
         protobuf_varint(&columns->nodes, point->node);
         protobuf_varint(&columns->weights, point->weight);
         protobuf_varint(&columns->spots, point->spot);
+        protobuf_varint(&columns->stack_ends, point->stack_end);
+        protobuf_varint(&columns->sample_counts, point->sample_count);
         last_tick = point->tick;
     }
     json_begin_object(json, NULL);
@@ -81,12 +85,10 @@ void columns_end_series(struct page_columns *columns, struct json *json, uint32_
 
 void columns_append_block(const struct page_columns *columns, struct buffer *page)
 {
-    const struct buffer *order[] = {&columns->climbs, &columns->frames,  &columns->times,
-                                    &columns->nodes,  &columns->weights, &columns->spots};
-    CLEANUP(buffer_release) struct buffer numbers = {0};
-    for (size_t i = 0; i < ARRAY_COUNT(order); i++)
-        buffer_append(&numbers, order[i]->data, order[i]->size);
-    block_append(page, "numbers", &numbers);
+    const struct buffer *order[] = {&columns->climbs,     &columns->frames,       &columns->times,
+                                    &columns->nodes,      &columns->weights,      &columns->spots,
+                                    &columns->stack_ends, &columns->sample_counts};
+    block_append_joined(page, "numbers", order, ARRAY_COUNT(order));
 }
 
 void columns_release(struct page_columns *columns)
@@ -97,5 +99,7 @@ void columns_release(struct page_columns *columns)
     buffer_release(&columns->nodes);
     buffer_release(&columns->weights);
     buffer_release(&columns->spots);
+    buffer_release(&columns->stack_ends);
+    buffer_release(&columns->sample_counts);
     vector_release(&columns->points);
 }

@@ -7,11 +7,12 @@
 struct page_point {
     uint64_t tick, weight;
     uint32_t node, spot;
+    uint32_t stack_end, sample_count;
 };
 
 /* A zeroed one is empty. Add the tree and any series, then take the numbers. */
 struct page_columns {
-    struct buffer climbs, frames, times, nodes, weights, spots;
+    struct buffer climbs, frames, times, nodes, weights, spots, stack_ends, sample_counts;
     size_t node_count;
     VECTOR(struct page_point) points; /* the series being gathered, by tick */
 };
@@ -32,7 +33,7 @@ static inline uint32_t columns_wait_node(uint32_t node, uint8_t waits, enum wait
 
 /*
  * Moves the points, if there are any, into the columns, and describes them in `json`. `event` is
- * NO_ID for waits. Points that differ only in weight become one.
+ * NO_ID for waits. Points that differ only in weight and number become one.
  */
 void columns_end_series(struct page_columns *columns, struct json *json, uint32_t thread,
                         uint32_t event);

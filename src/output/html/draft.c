@@ -21,13 +21,17 @@ void draft_add_event(struct page_draft *draft, const char *name, bool is_time)
     json_end_object(&draft->json);
 }
 
-static void add_frame(struct json *json, const char *name, const char *binary, const char *kind,
-                      uint32_t listing)
+static void add_frame(struct json *json, const struct stack_function *function, const char *binary,
+                      const char *kind, uint32_t listing)
 {
     json_begin_object(json, NULL);
-    json_string(json, "name", name);
+    json_string(json, "name", function->name);
     json_string(json, "binary", binary);
     json_string(json, "kind", kind);
+    if (function->is_inlined)
+        json_bool(json, "isInlined", true);
+    if (!function->is_named)
+        json_bool(json, "isNameless", true);
     if (listing != NO_INDEX)
         json_unsigned(json, "listing", listing);
     json_end_object(json);
@@ -46,12 +50,13 @@ static void add_frames(struct page_draft *draft)
     json_begin_array(&draft->json, "frames");
     VECTOR_FOR_EACH (function, &set->functions) {
         bool shows_inlined = function->is_inlined && function->kind == CODE_USER;
-        add_frame(&draft->json, function->name, set->binaries.items[function->binary].name,
+        add_frame(&draft->json, function, set->binaries.items[function->binary].name,
                   shows_inlined ? "inlined" : kinds[function->kind],
                   draft->listing_of_function[function - set->functions.items]);
     }
     for (size_t kind = 0; kind < WAIT_KIND_COUNT; kind++)
-        add_frame(&draft->json, waits[kind], "", "wait", NO_INDEX);
+        add_frame(&draft->json, &(struct stack_function){waits[kind], .is_named = true}, "", "wait",
+                  NO_INDEX);
     json_end_array(&draft->json);
 }
 

@@ -10,6 +10,7 @@ struct page_draft {
     struct json json; /* inside the summary's object */
     struct page_columns columns;
     uint32_t *listing_of_function; /* NO_INDEX for none */
+    uint64_t start, duration;      /* of the timeline */
 };
 
 void draft_start(struct page_draft *draft, const struct stack_set *set);
@@ -22,5 +23,5 @@ void draft_release(struct page_draft *draft);
 /* The tree, and the threads with their samples and waits. */
 void draft_add_history(struct page_draft *draft, const struct report_page *page);
 
-/* Listings and indirect branches. */
+/* Listings and indirect branches. It comes after the history. */
 void draft_add_code(struct page_draft *draft, const struct report_page *page);

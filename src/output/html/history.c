@@ -14,7 +14,7 @@ struct place_in_code {
 struct history {
     struct page_draft *draft;
     const struct report_page *page;
-    uint64_t start, duration, tick;
+    uint64_t tick;
     uint32_t switch_event, wall_event; /* NO_ID if there is none */
     struct wall_time *walls;           /* by thread */
     uint8_t *waits_at;                 /* by node */
@@ -71,15 +71,15 @@ static void measure_time(struct history *history)
             last = MAX(last, wait->time + wait->length);
         }
     }
-    history->start = first;
-    history->duration = last > first ? last - first : 0;
+    history->draft->start = first;
+    history->draft->duration = last > first ? last - first : 0;
     history->tick =
-        1 + history->duration / (samples > MOST_FINE_SAMPLES ? COARSE_TICKS : FINE_TICKS);
+        1 + history->draft->duration / (samples > MOST_FINE_SAMPLES ? COARSE_TICKS : FINE_TICKS);
 }
 
 static uint64_t tick_of(const struct history *history, uint64_t time)
 {
-    return MIN(time - history->start, history->duration) / history->tick;
+    return MIN(time - history->draft->start, history->draft->duration) / history->tick;
 }
 
 static struct place_in_code place_of(struct history *history, location_id location)
@@ -120,7 +120,8 @@ static void add_samples(struct history *history, uint32_t thread, uint32_t event
         note_host(draft, sample->node, place.listing);
         vector_push(&draft->columns.points,
                     (struct page_point){tick_of(history, sample->time), sample->period,
-                                        history->numbers[sample->node], place.spot});
+                                        history->numbers[sample->node], place.spot,
+                                        sample->stack_end, 1});
     }
     columns_end_series(&draft->columns, &draft->json, thread, event);
 }
@@ -152,19 +153,29 @@ static void add_threads(const struct history *history, struct json *json)
     json_end_array(json);
 }
 
+static void note_own_listings(struct page_draft *draft, const struct listing_set *listings)
+{
+    for (size_t i = 0; i < draft->set->functions.count; i++) {
+        const struct stack_function *function = &draft->set->functions.items[i];
+        draft->listing_of_function[i] =
+            listing_set_find(listings, (struct place){function->object, function->offset});
+    }
+}
+
 void draft_add_history(struct page_draft *draft, const struct report_page *page)
 {
     const struct stack_set *set = draft->set;
     struct json *json = &draft->json;
     CLEANUP(history_release)
     struct history history = {draft, page, .switch_event = NO_ID, .wall_event = NO_ID};
+    note_own_listings(draft, page->listings);
     find_waits(&history);
     measure_time(&history);
     history.numbers = columns_add_tree(&draft->columns, set, history.waits_at);
     history.places =
         NEW_ARRAY(struct place_in_code, location_table_limit(page->session->locations) + 1);
 
-    json_unsigned(json, "duration", history.duration);
+    json_unsigned(json, "duration", draft->duration);
     json_unsigned(json, "tick", history.tick);
     if (history.wall_event != NO_ID)
         json_unsigned(json, "wallEvent", history.wall_event);

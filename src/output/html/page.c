@@ -50,6 +50,14 @@ static void add_quality(struct json *json, const struct report_page *page)
     add_texts(json, "warnings", &warnings);
     add_texts(json, "unlisted", &page->listings->problems);
     quality_json(json, "quality", page->quality);
+    json_begin_array(json, "qualityBinaries");
+    VECTOR_FOR_EACH (binary, &page->quality->binaries)
+        json_string(json, NULL, binary->object ? object_short_name(binary->object) : binary->name);
+    json_end_array(json);
+    json_begin_array(json, "stackEnds");
+    for (enum stack_end end = 0; end < STACK_END_COUNT; end++)
+        json_string(json, NULL, quality_stack_end_code(end));
+    json_end_array(json);
 }
 
 struct error *report_page_write(const struct report_page *page, const char *path)
@@ -63,7 +71,7 @@ struct error *report_page_write(const struct report_page *page, const char *path
         draft_add_event(&draft, event->name, event->counts_nanoseconds);
     json_end_array(&draft.json);
     add_quality(&draft.json, page);
-    draft_add_code(&draft, page);
     draft_add_history(&draft, page);
+    draft_add_code(&draft, page);
     return draft_write(&draft, path);
 }

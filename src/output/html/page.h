@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "profile/code_history.h"
 #include "view/annotate/listing_set.h"
 #include "view/quality.h"
 #include "view/stacks/stack_set.h"
@@ -13,6 +14,8 @@ struct report_page {
     const struct stack_set *set;   /* with history */
     const struct listing_set *listings;
     struct source_texts *source_texts;
+    const struct code_counts *counts;
+    const struct code_history *code_history;
     const struct branch_sites *branches;
     const struct quality *quality;
 };

@@ -80,6 +80,15 @@ static int compare_threads(const void *first, const void *second)
                ?: COMPARE(a->pid, b->pid) ?: COMPARE(a->tid, b->tid) ?: strcmp(a->comm, b->comm);
 }
 
+uint32_t stack_set_find_thread(const struct stack_set *set, const char *comm, int32_t pid,
+                               int32_t tid)
+{
+    const struct stack_thread *found =
+        bsearch(&(struct stack_thread){comm, 0, pid, tid}, set->threads.items, set->threads.count,
+                sizeof *found, compare_threads);
+    return (uint32_t)(found ? (size_t)(found - set->threads.items) : set->threads.count);
+}
+
 static int compare_samples(const void *first, const void *second)
 {
     const struct stack_sample *a = first, *b = second;

@@ -202,9 +202,9 @@ static void add_samples(struct addition *addition)
     uint64_t first = NO_TIME, last = 0;
     VECTOR_FOR_EACH (tick, addition->profile->ticks) {
         struct context_place place = addition->places[tick->context];
-        struct stack_sample sample = {tick->time, tick->period,
-                                      node_of(addition, tick->stack, tick->location), place.event,
-                                      tick->location};
+        struct stack_sample sample = {
+            tick->time,  tick->period,   node_of(addition, tick->stack, tick->location),
+            place.event, tick->location, tick->stack_end};
         vector_push(&set->threads.items[place.thread].samples, sample);
         first = MIN(first, tick->time);
         last = tick->time == NO_TIME ? last : MAX(last, tick->time);

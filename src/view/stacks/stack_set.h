@@ -88,7 +88,8 @@ struct stack_sample {
     uint64_t time; /* NO_TIME if it was not recorded */
     uint64_t period;
     uint32_t node, event;
-    location_id location; /* in its session; like all such ids, it must not decide an order */
+    location_id location;     /* in its session; like all such ids, it must not decide an order */
+    enum stack_end stack_end; /* STACK_END_COUNT if it has no stack */
 };
 
 struct stack_switch {
@@ -149,6 +150,10 @@ void stack_set_add(struct stack_set *set, const struct session *session, struct 
 
 /* Call it once, after the last addition. */
 void stack_set_finish(struct stack_set *set);
+
+/* A thread of a finished set's first input. The number of threads if there is none such. */
+uint32_t stack_set_find_thread(const struct stack_set *set, const char *comm, int32_t pid,
+                               int32_t tid);
 
 static inline const struct stack_function *stack_function_of(const struct stack_set *set,
                                                              uint32_t node)
