@@ -55,6 +55,14 @@ struct error *byte_source_gather(struct byte_source *source, struct block_pool *
     return NULL;
 }
 
+uint8_t *byte_source_end_after(struct byte_source *source, struct block_pool *pool, size_t size)
+{
+    source->end = source->at + size;
+    source->fill = NULL;
+    move_to_new_block(source, pool);
+    return vector_last(&pool->blocks)->data;
+}
+
 void block_pool_release_before(struct block_pool *pool, uint64_t number)
 {
     size_t kept = 0;

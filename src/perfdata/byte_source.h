@@ -55,5 +55,8 @@ struct byte_source byte_source_filled_by(byte_source_fill *fill, void *context);
 struct error *byte_source_gather(struct byte_source *source, struct block_pool *pool,
                                  uint64_t size);
 
+/* Ends the source after `size` of the available bytes, which move to where they may be changed. */
+uint8_t *byte_source_end_after(struct byte_source *source, struct block_pool *pool, size_t size);
+
 void block_pool_release_before(struct block_pool *pool, uint64_t number);
 void block_pool_release(struct block_pool *pool);

@@ -9,11 +9,14 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "perfdata/encoder.h"
 
 enum { MOST_RECORD_TYPE = 0xffff, PIPE_SIZE = 1 << 20, RATIO_FREE_BYTES = 64 << 20 };
 
 /* A record is held whole, and the only large ones, those of trace, are never compressed. */
 enum { MOST_UNPACKED_RECORD_MIB = 16 };
+
+enum { TRACE_ALIGNMENT = 16 }; /* whole frames, and so whole words */
 
 /* perf writes one unending stream, so records straddle the containers that hold it. */
 struct decompressor {
@@ -189,6 +192,34 @@ static struct error *peek_decompressed(struct record_reader *reader, struct reco
     return NULL;
 }
 
+static void note_early_end(struct record_reader *reader, const struct input_part *part,
+                           enum soundness soundness, uint64_t position)
+{
+    if (!reader->warning)
+        reader->warning = text_format(
+            "%s: %s at offset %" PRIu64 "; every record before that is used", part->name,
+            soundness == RECORD_NONSENSE ? "holds something other than records" : "is cut short",
+            position);
+}
+
+/* One buffer may hold a whole trace, so a cut one becomes a record of what is left of it. */
+static bool shorten_cut_trace(struct record_reader *reader, struct input_part *part)
+{
+    struct byte_source *source = &part->source;
+    size_t available = byte_source_available(source);
+    if (!part->may_end_anywhere || available < RECORD_HEADER_SIZE ||
+        load_u32(source->at, reader->swap) != RECORD_AUXTRACE)
+        return false;
+    size_t size = stated_size(source->at, reader->swap);
+    if (available < size + TRACE_ALIGNMENT)
+        return false;
+    size_t kept = (available - size) / TRACE_ALIGNMENT * TRACE_ALIGNMENT;
+    note_early_end(reader, part, RECORD_INCOMPLETE, source->position + size + kept);
+    uint8_t *record = byte_source_end_after(source, &reader->blocks, size + kept);
+    store_u64(record + RECORD_HEADER_SIZE, kept, reader->swap);
+    return true;
+}
+
 static struct error *end_part(struct record_reader *reader, const struct input_part *part,
                               enum soundness soundness)
 {
@@ -199,11 +230,8 @@ static struct error *end_part(struct record_reader *reader, const struct input_p
                          "; to read what comes before, copy that much of it with head -c",
                          position);
     has_rest |= reader->decompressor && byte_source_available(&reader->decompressor->output);
-    if (has_rest && !reader->warning)
-        reader->warning = text_format(
-            "%s: %s at offset %" PRIu64 "; every record before that is used", part->name,
-            soundness == RECORD_NONSENSE ? "holds something other than records" : "is cut short",
-            position);
+    if (has_rest)
+        note_early_end(reader, part, soundness, position);
     decompressor_free(TAKE(reader->decompressor));
     reader->part_index++;
     return NULL;
@@ -218,6 +246,8 @@ static struct error *peek_part(struct record_reader *reader, struct input_part *
         return peek_decompressed(reader, batch);
     enum soundness soundness;
     TRY(gather_record(reader, &part->source, &soundness));
+    if (soundness == RECORD_INCOMPLETE && shorten_cut_trace(reader, part))
+        soundness = RECORD_WHOLE;
     if (soundness != RECORD_WHOLE)
         return end_part(reader, part, soundness);
     struct record record = record_at(part->source.at, reader->swap);

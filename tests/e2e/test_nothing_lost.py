@@ -9,6 +9,7 @@ import subprocess
 
 import pytest
 
+from harness import coresight
 from harness.coresight import DEMO
 from harness.naming import (
     BASE,
@@ -67,6 +68,27 @@ def test_stray_text_after_a_pipe(perch, compressed, text):
     result = perch.run("script", "-F", "ip", "-i", "-", input=piped, text=False)
     assert (result.returncode, len(result.stdout.split())) == (0, SAMPLES)
     assert result.stderr.count(b"standard input: ") == 1
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("form", ["file", "pipe"])
+def test_a_cut_trace_is_decoded_up_to_the_cut(perch, form, order):
+    jump_to_self, jumps_in_frame = 0x14000000, 14
+    coresight.write_elf(perch.home / "program", [jump_to_self])
+    made = coresight.TracedRecording(order=order)
+    made.mmap(1, 0x400000, 0x1000, "/program", time=1)
+    trace = coresight.SYNC + coresight.start(0x400100)
+    opening = coresight.frames(0x10, trace)
+    made.fragment(opening + coresight.frames(0x10, coresight.TAKEN * jumps_in_frame * 9), time=9)
+    data = made.as_pipe() if form == "pipe" else made.as_file()
+    cut = data[: data.index(opening) + len(opening) + 5 * 16 + 11]
+    (perch.home / "cut.data").write_bytes(cut)
+    perch("inject", "-i", "cut.data", "-o", "mended.data")
+    for source in "cut.data", "-", "mended.data":
+        script = ["script", "--itrace=i1i", "-F", "ip", "--symfs=.", "-i", source]
+        result = perch.run(*script, input=cut, text=False)
+        assert result.stdout.split() == [b"400100"] * jumps_in_frame * 5
+        assert result.stderr.count(b"cut short") == (source != "mended.data")
 
 
 def test_a_crash_that_left_zeros_at_the_end(perch):
