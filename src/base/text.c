@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
+#include "base/number.h"
 
 char *text_copy(const char *text)
 {
@@ -116,17 +117,41 @@ const char *text_printable(struct arena *arena, const char *text)
     return arena_text(arena, escaped.data, escaped.size);
 }
 
+bool text_next_part(struct span *rest, char end, struct span *part)
+{
+    if (!rest->size)
+        return false;
+    const uint8_t *found = memchr(rest->data, end, rest->size);
+    *part = (struct span){rest->data, found ? (size_t)(found - rest->data) : rest->size};
+    size_t used = part->size + (found != NULL);
+    *rest = (struct span){rest->data + used, rest->size - used};
+    return true;
+}
+
+/* It searches in steps, as the text may lack either kind of end throughout. */
+static size_t line_length(struct span text)
+{
+    enum { STEP = 256 };
+    for (size_t at = 0; at < text.size; at += STEP) {
+        const uint8_t *from = text.data + at;
+        size_t size = MIN(text.size - at, (size_t)STEP);
+        const uint8_t *end = memchr(from, '\n', size);
+        end = memchr(from, '\r', end ? (size_t)(end - from) : size) ?: end;
+        if (end)
+            return (size_t)(end - text.data);
+    }
+    return text.size;
+}
+
 bool text_next_line(struct span *rest, struct span *line)
 {
     if (!rest->size)
         return false;
-    const uint8_t *newline = memchr(rest->data, '\n', rest->size);
-    *line = (struct span){rest->data, newline ? (size_t)(newline - rest->data) : rest->size};
-    size_t used = line->size + (newline != NULL);
+    *line = (struct span){rest->data, line_length(*rest)};
+    size_t used = MIN(line->size + 1, rest->size);
+    used += used < rest->size && rest->data[used - 1] == '\r' && rest->data[used] == '\n';
     *rest = (struct span){rest->data + used, rest->size - used};
     if (line->size >= 3 && memcmp(line->data, "\xef\xbb\xbf", 3) == 0)
         *line = (struct span){line->data + 3, line->size - 3};
-    if (line->size && line->data[line->size - 1] == '\r')
-        line->size--;
     return true;
 }

@@ -63,5 +63,8 @@ size_t text_printable_prefix(const char *text, size_t length);
 /* `text` itself if a terminal can show it safely, else an escaped copy in the arena. */
 const char *text_printable(struct arena *arena, const char *text);
 
-/* Takes the next line off `rest`, without a byte-order mark, CR or LF. False at the end. */
+/* Takes all up to the next `end` off `rest`, exactly as it is. False at the end. */
+bool text_next_part(struct span *rest, char end, struct span *part);
+
+/* The same for a line that a user may have saved: without a byte-order mark, LF, CRLF or CR. */
 bool text_next_line(struct span *rest, struct span *line);

@@ -45,7 +45,7 @@ static struct error *find_vdso(const char *process, uint64_t *start, uint64_t *e
     CLEANUP(buffer_release) struct buffer maps = {0};
     TRY(file_read(path, &maps));
     struct procfs_mapping mapping;
-    for (struct span rest = buffer_bytes(&maps), line; text_next_line(&rest, &line);) {
+    for (struct span rest = buffer_bytes(&maps), line; text_next_part(&rest, '\n', &line);) {
         if (procfs_parse_mapping(line, &mapping) && mapping.path.size == strlen("[vdso]") &&
             memcmp(mapping.path.data, "[vdso]", mapping.path.size) == 0) {
             *start = mapping.start;

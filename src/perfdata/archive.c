@@ -70,7 +70,7 @@ static const char *keep_text(struct archive *archive, const void *text, size_t s
 /* Each line is "LENGTH KEY=VALUE". */
 static void read_pax_header(struct archive *archive, struct span text, struct archive_member *next)
 {
-    for (struct span line; text_next_line(&text, &line);) {
+    for (struct span line; text_next_part(&text, '\n', &line);) {
         const char *key = strchr(keep_text(archive, line.data, line.size), ' ');
         if (key && text_starts_with(key, " path="))
             next->name = strchr(key, '=') + 1;

@@ -74,7 +74,7 @@ struct error *tracepoints_open(struct span tracing_data, struct tracepoints **tr
     struct span strings = cursor_take(&in, cursor_u32(&in)), line;
     if (in.failed)
         return error_new("its tracepoint formats are damaged; record it again");
-    while (text_next_line(&strings, &line))
+    while (text_next_part(&strings, '\n', &line))
         add_kernel_string(owner, line);
     *tracepoints = TAKE(owner);
     return NULL;

@@ -335,6 +335,7 @@ def test_snapshot_in_any_spelling(run, tmp_path):
     assert "1000" in expected[0]
     for spelled in (
         "\ufeff" + text.replace("\n", "\r\n\r\n"),
+        text.replace("\n", "\r"),
         text.replace("\n", "\n  "),
         re.sub("=(.+)", r'="\1"', text),
         text.replace("\n", "  # remark\n"),
@@ -346,12 +347,8 @@ def test_snapshot_in_any_spelling(run, tmp_path):
     for setting, cause in ("etm=misspelt", "no buffer has that name"), ("misspelt=b", "no device"):
         index.write_text(f"{text}[source_buffers]\n{setting}")
         assert cause in run(tmp_path, "script", status=1)[1]
-    for spelled, remedy in (text.replace("\n", "\r").encode(), "CRLF"), (
-        text.encode("utf-16"),
-        "UTF-8",
-    ):
-        index.write_bytes(spelled)
-        assert remedy in run(tmp_path, "script", status=1)[1]
+    index.write_bytes(text.encode("utf-16"))
+    assert "UTF-8" in run(tmp_path, "script", status=1)[1]
 
 
 START = coresight.SYNC + coresight.start(0x1000)

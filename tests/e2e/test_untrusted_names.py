@@ -43,7 +43,7 @@ def hostile(tmp_path):
         made.sample(PID, ip, mode=mode, chain=chain, branches=[branch(0x2001, 0x1100)])
     write_elf(tmp_path / os.fsdecode(name), [0xD503201F])
     (tmp_path / "tmp").mkdir()
-    (tmp_path / "tmp" / f"perf-{PID}.map").write_bytes(b"2000 10 " + NAME)
+    (tmp_path / "tmp" / f"perf-{PID}.map").write_bytes(b"2000 10 " + NAME.replace(b"\r", b""))
     made.write(tmp_path / "perf.data")
 
 
@@ -105,6 +105,7 @@ def test_special_files_are_not_opened(perch, tmp_path, kind):
 
 SPELLINGS = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
     "mark": lambda text: "\ufeff" + text,
     "blank-lines": lambda text: "\n" + text.replace("\n", "\n \n\n"),
     "upper-case": lambda text: re.sub("(?m)^[0-9a-f]+ [0-9a-f]*", lambda m: m[0].upper(), text),

@@ -77,7 +77,7 @@ static void describe_mappings(const struct existing *existing, int32_t pid, int3
     error_free(file_read(path, &maps));
     uint32_t wanted = PROT_EXEC | (existing->tracker->mmap_data ? PROT_READ : 0);
     struct procfs_mapping mapping;
-    for (struct span rest = buffer_bytes(&maps), line; text_next_line(&rest, &line);)
+    for (struct span rest = buffer_bytes(&maps), line; text_next_part(&rest, '\n', &line);)
         if (procfs_parse_mapping(line, &mapping) && (mapping.protection & wanted))
             describe_mapping(existing, pid, &mapping);
 }

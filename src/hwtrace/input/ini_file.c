@@ -35,8 +35,6 @@ static struct error *clean_line(struct span *line, int number)
         line->size--;
     if (memchr(line->data, '\0', line->size))
         return error_new("is not plain text; save it as UTF-8");
-    if (memchr(line->data, '\r', line->size))
-        return error_new("has lines that end in CR alone; save it with LF or CRLF");
     *line = without_comment(*line);
     if (line->size > LONGEST_LINE)
         return error_new("line %d is longer than %d bytes; shorten its names", number,

@@ -33,12 +33,12 @@ static void control_characters_and_bad_utf8_are_escaped(void **state)
 
 static void lines_read_alike_however_they_were_saved(void **state)
 {
-    const char saved[] = "\xef\xbb\xbfone\r\n\ntwo";
+    const char saved[] = "\xef\xbb\xbfone\r\n\ntwo\rthree\r\rfour";
     struct span rest = {(const uint8_t *)saved, sizeof saved - 1}, line;
     CLEANUP(buffer_release) struct buffer joined = {0};
     while (text_next_line(&rest, &line))
         buffer_format(&joined, "[%.*s]", (int)line.size, (const char *)line.data);
-    assert_string_equal(buffer_string(&joined), "[one][][two]");
+    assert_string_equal(buffer_string(&joined), "[one][][two][three][][four]");
 }
 
 static void json_strings_cannot_end_a_script_element(void **state)
