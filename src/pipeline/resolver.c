@@ -31,6 +31,8 @@ struct resolver {
     struct session *session;
     VECTOR(struct frame) frames;
     VECTOR(struct missed_frame) missed;
+    const struct address_space *last_space; /* a caller is usually in its callee's mapping */
+    const struct mapping *last_mapping;
     struct cached_task tasks[TASK_CACHE_SIZE];
     struct cached_address addresses[1 << ADDRESS_CACHE_BITS];
 };
@@ -66,15 +68,25 @@ const struct task *resolver_task(struct resolver *resolver, struct thread_id thr
     return &cached->span.task;
 }
 
-static struct location_key key_for(struct session *session, const struct cached_address *wanted)
+static const struct mapping *find_mapping(struct resolver *resolver,
+                                          const struct address_space *space, uint64_t address)
+{
+    const struct mapping *last = resolver->last_mapping;
+    if (last && resolver->last_space == space && address >= last->start && address < last->end)
+        return last;
+    resolver->last_space = space;
+    return resolver->last_mapping = address_space_find(space, address);
+}
+
+static struct location_key key_for(struct resolver *resolver, const struct cached_address *wanted)
 {
     struct location_key key = {NULL, wanted->address, wanted->cpu_mode, wanted->is_return_address};
-    const struct mapping *mapping = address_space_find(wanted->space, wanted->address);
+    const struct mapping *mapping = find_mapping(resolver, wanted->space, wanted->address);
     if (mapping) {
         key.object = mapping->object;
         key.offset = wanted->address - mapping->start + mapping->offset;
     } else if (wanted->cpu_mode == CPU_MODE_KERNEL) {
-        key.object = object_store_find_kernel_object(session->objects, wanted->address);
+        key.object = object_store_find_kernel_object(resolver->session->objects, wanted->address);
     }
     return key;
 }
@@ -106,7 +118,7 @@ static location_id intern_and_cache(struct resolver *resolver, struct cached_add
 static __attribute__((noinline)) location_id look_up(struct resolver *resolver,
                                                      struct cached_address wanted)
 {
-    return intern_and_cache(resolver, wanted, key_for(resolver->session, &wanted));
+    return intern_and_cache(resolver, wanted, key_for(resolver, &wanted));
 }
 
 static inline location_id locate_in(struct resolver *resolver, const struct address_space *space,
@@ -174,7 +186,7 @@ static enum cpu_mode mode_after_marker(uint64_t marker)
 static __attribute__((noinline)) void note_miss(struct resolver *resolver, size_t index,
                                                 struct cached_address wanted)
 {
-    struct location_key key = key_for(resolver->session, &wanted);
+    struct location_key key = key_for(resolver, &wanted);
     location_table_prefetch(resolver->session->locations, key);
     vector_push(&resolver->missed, (struct missed_frame){index, wanted, key});
 }

@@ -1,110 +1,147 @@
 #include "task/address_space.h"
 
+#include <assert.h>
+
 #include "base/hash.h"
 
 /* A treap ordered by address. Priorities come from addresses, so equal histories give one shape. */
-struct address_space {
-    const struct address_space *below, *above;
-    uint64_t start, end; /* the mapping's, so that a step down waits for memory once */
-    const struct mapping *mapping;
+struct node {
+    struct node *below, *above;
+    struct mapping mapping;
+    uint32_t mapped_in, copied_in; /* version numbers */
 };
 
-typedef const struct address_space *tree;
+/*
+ * Versions that only fill gaps share one tree, which grows in place; each ignores what was mapped
+ * after it. Any other change starts a new era, which copies the nodes that it alters.
+ */
+struct era {
+    struct node *root;
+    uint32_t first, last; /* version numbers, which rise from a process's ancestors on */
+    bool is_closed;
+};
 
-const struct mapping *address_space_find(tree space, uint64_t address)
+struct address_space {
+    struct era *era;
+    uint32_t version;
+};
+
+/* Any node that overlaps the addresses from `first` to `last`. */
+static const struct node *find_overlap(const struct node *node, uint64_t first, uint64_t last)
 {
-    while (space) {
-        if (address < space->start)
-            space = space->below;
-        else if (address >= space->end)
-            space = space->above;
-        else
-            return space->mapping;
+    while (node && (last < node->mapping.start || first >= node->mapping.end))
+        node = last < node->mapping.start ? node->below : node->above;
+    return node;
+}
+
+const struct mapping *address_space_find(const struct address_space *space, uint64_t address)
+{
+    const struct node *node = space ? find_overlap(space->era->root, address, address) : NULL;
+    return node && node->mapped_in <= space->version ? &node->mapping : NULL;
+}
+
+struct change {
+    struct era *era;
+    struct arena *arena;
+};
+
+static struct node *writable(struct change change, struct node *node)
+{
+    if (node->copied_in >= change.era->first)
+        return node;
+    node = arena_copy(change.arena, node, sizeof *node);
+    node->copied_in = change.era->last;
+    return node;
+}
+
+static bool outranks(const struct node *a, const struct node *b)
+{
+    return hash_u64(a->mapping.start) > hash_u64(b->mapping.start);
+}
+
+/* Into the mappings that start before `address`, and the others. */
+static void split(struct change change, struct node *tree, uint64_t address, struct node **low,
+                  struct node **high)
+{
+    while (tree) {
+        tree = writable(change, tree);
+        if (tree->mapping.start < address) {
+            *low = tree;
+            tree = *(low = &tree->above);
+        } else {
+            *high = tree;
+            tree = *(high = &tree->below);
+        }
     }
-    return NULL;
+    *low = *high = NULL;
 }
 
-/* A copy of `middle` with other subtrees. */
-static tree node(tree below, tree middle, tree above, struct arena *arena)
+static void join(struct change change, struct node *low, struct node *high, struct node **place)
 {
-    struct address_space copy = {below, above, middle->start, middle->end, middle->mapping};
-    return arena_copy(arena, &copy, sizeof copy);
-}
-
-static bool outranks(tree a, tree b)
-{
-    return hash_u64(a->start) > hash_u64(b->start);
-}
-
-/* The mappings that end at or before `address`. Unchanged subtrees are shared. */
-static tree part_below(tree space, uint64_t address, struct arena *arena)
-{
-    while (space && space->end > address)
-        space = space->below;
-    if (!space)
-        return NULL;
-    tree above = part_below(space->above, address, arena);
-    return above == space->above ? space : node(space->below, space, above, arena);
-}
-
-/* The mappings that start at or after `address`. */
-static tree part_above(tree space, uint64_t address, struct arena *arena)
-{
-    while (space && space->start < address)
-        space = space->above;
-    if (!space)
-        return NULL;
-    tree below = part_above(space->below, address, arena);
-    return below == space->below ? space : node(below, space, space->above, arena);
-}
-
-static tree join(tree low, tree high, struct arena *arena)
-{
-    if (!low || !high)
-        return low ? low : high;
-    if (outranks(low, high))
-        return node(low->below, low, join(low->above, high, arena), arena);
-    return node(join(low, high->below, arena), high, high->above, arena);
-}
-
-/* Drops every mapping that overlaps `range`, which takes their place if it has an object. */
-static tree replace(tree space, tree range, struct arena *arena)
-{
-    if (space && (!range->mapping->object || outranks(space, range))) {
-        if (range->end <= space->start)
-            return node(replace(space->below, range, arena), space, space->above, arena);
-        if (range->start >= space->end)
-            return node(space->below, space, replace(space->above, range, arena), arena);
+    while (low && high) {
+        if (outranks(low, high)) {
+            *place = writable(change, low);
+            low = *(place = &(*place)->above);
+        } else {
+            *place = writable(change, high);
+            high = *(place = &(*place)->below);
+        }
     }
-    tree low = part_below(space, range->start, arena), high = part_above(space, range->end, arena);
-    if (!range->mapping->object)
-        return join(low, high, arena);
-    if ((low && outranks(low, range)) || (high && outranks(high, range)))
-        return join(join(low, node(NULL, range, NULL, arena), arena), high, arena);
-    return node(low, range, high, arena);
+    *place = low ?: high;
 }
 
-static tree put(tree space, struct mapping mapping, struct arena *arena)
+static void fill_gap(struct change change, struct mapping mapping)
 {
-    struct address_space range = {NULL, NULL, mapping.start, mapping.end,
-                                  arena_copy(arena, &mapping, sizeof mapping)};
-    return replace(space, &range, arena);
+    struct node *added = ARENA_NEW(change.arena, struct node);
+    *added = (struct node){NULL, NULL, mapping, change.era->last, change.era->last};
+    struct node **place = &change.era->root;
+    while (*place && outranks(*place, added)) {
+        struct node *node = *place = writable(change, *place);
+        place = mapping.start < node->mapping.start ? &node->below : &node->above;
+    }
+    split(change, *place, mapping.start, &added->below, &added->above);
+    *place = added;
 }
 
-tree address_space_with(tree space, struct mapping mapping, struct arena *arena)
+static void make_gap(struct change change, const struct address_space *space, uint64_t start,
+                     uint64_t end)
 {
+    const struct mapping *first = address_space_find(space, start);
+    const struct mapping *last = address_space_find(space, end - 1);
+    struct node *low, *rest, *dropped, *high;
+    split(change, change.era->root, first ? first->start : start, &low, &rest);
+    split(change, rest, end, &dropped, &high);
+    join(change, low, high, &change.era->root);
+    if (first && first->start < start)
+        fill_gap(change, (struct mapping){first->start, start, first->offset, first->object});
+    if (last && last->end > end)
+        fill_gap(change, (struct mapping){end, last->end, last->offset + (end - last->start),
+                                          last->object});
+}
+
+const struct address_space *address_space_with(const struct address_space *space,
+                                               struct mapping mapping, struct arena *arena)
+{
+    assert(!space || space->version == space->era->last);
     if (mapping.end <= mapping.start)
         return space;
-    const struct mapping *first = address_space_find(space, mapping.start);
-    const struct mapping *last = address_space_find(space, mapping.end - 1);
-    space = put(space, mapping, arena);
-    if (first && first->start < mapping.start) {
-        struct mapping rest = {first->start, mapping.start, first->offset, first->object};
-        space = put(space, rest, arena);
-    }
-    if (last && last->end > mapping.end) {
-        uint64_t offset = last->offset + (mapping.end - last->start);
-        space = put(space, (struct mapping){mapping.end, last->end, offset, last->object}, arena);
-    }
+    struct node *root = space ? space->era->root : NULL;
+    bool overlaps = find_overlap(root, mapping.start, mapping.end - 1);
+    uint32_t version = space ? space->version + 1 : 1;
+    struct change change = {space ? space->era : NULL, arena};
+    if (!space || overlaps || space->era->is_closed)
+        change.era = arena_copy(arena, &(struct era){root, version}, sizeof *change.era);
+    change.era->last = version;
+    if (overlaps)
+        make_gap(change, space, mapping.start, mapping.end);
+    if (mapping.object)
+        fill_gap(change, mapping);
+    return arena_copy(arena, &(struct address_space){change.era, version}, sizeof *space);
+}
+
+const struct address_space *address_space_share(const struct address_space *space)
+{
+    if (space)
+        space->era->is_closed = true;
     return space;
 }

@@ -123,7 +123,8 @@ void timeline_fork(struct timeline *timeline, struct moment when, struct thread_
         if (inherits_mappings) {
             process->program = version.process->program;
             vector_push(&process->versions,
-                        (struct space_version){when, current_space(version.process).space});
+                        (struct space_version){
+                            when, address_space_share(current_space(version.process).space)});
         }
         version.process = process;
     }

@@ -1,7 +1,7 @@
 #include "support/test.h"
 #include "task/address_space.h"
 
-enum { ADDRESS_LIMIT = 200, VERSION_COUNT = 400 };
+enum { ADDRESS_LIMIT = 600, VERSION_COUNT = 1000, MOST_PROCESSES = 12 };
 
 struct expected_byte {
     struct object *object;
@@ -19,9 +19,20 @@ static void every_version_agrees_with_a_plain_array(void **state)
     const struct address_space *versions[VERSION_COUNT] = {0};
     CLEANUP(arena_release) struct arena arena = {0};
     uint64_t seed = 7;
+    size_t latest[MOST_PROCESSES] = {0}, current = 0;
     for (size_t version = 1; version < VERSION_COUNT; version++) {
-        /* Most changes build on the last version; the others are forks of an older one. */
-        size_t parent = test_random(&seed) % 8 ? version - 1 : test_random(&seed) % version;
+        /* Now and then another process runs, or a fork or an exec takes the place of one. */
+        size_t event = test_random(&seed) % 64, other = test_random(&seed) % MOST_PROCESSES;
+        if (event < 8) {
+            current = other;
+        } else if (event < 12) {
+            address_space_share(versions[latest[current]]);
+            latest[other] = latest[current];
+        } else if (event == 12) {
+            latest[other] = 0;
+        }
+        size_t parent = latest[current];
+        latest[current] = version;
         struct mapping mapping = {.start = test_random(&seed) % (ADDRESS_LIMIT - 30)};
         mapping.end = mapping.start + test_random(&seed) % (version % 5 ? 6 : 30);
         mapping.offset = test_random(&seed) % 1000;
@@ -42,4 +53,15 @@ static void every_version_agrees_with_a_plain_array(void **state)
     }
 }
 
-TEST_MAIN(TEST(every_version_agrees_with_a_plain_array))
+static void filling_gaps_copies_no_mapping(void **state)
+{
+    CLEANUP(arena_release) struct arena arena = {0};
+    struct mapping mapping = {0, 1, 0, object_number(1)};
+    const struct address_space *space = address_space_with(NULL, mapping, &arena);
+    const struct mapping *first = address_space_find(space, 0);
+    for (uint64_t at = 1; at < VERSION_COUNT; at++)
+        space = address_space_with(space, (struct mapping){at, at + 1, 0, mapping.object}, &arena);
+    assert_ptr_equal(address_space_find(space, 0), first);
+}
+
+TEST_MAIN(TEST(every_version_agrees_with_a_plain_array), TEST(filling_gaps_copies_no_mapping))
