@@ -165,6 +165,20 @@ def test_execution_counts_follow_the_selection(show, switching):
 
 
 @pytest.mark.first_build_only
+def test_very_many_counts_share_longer_slices(show, perch, tmp_path):
+    code, slices, targets = dispatch_program(tmp_path), 100, range(1 << 30, (1 << 30) + 10_100)
+    made = code.recording([branch_event()])
+    stack = [branch(code["dispatch"], target) for target in targets]
+    for time in range(1, slices + 1):
+        for start in range(0, len(stack), 2000):
+            made.sample(PID, code["top"], time << 20, branches=stack[start : start + 2000])
+    page = show("-i", made.write(tmp_path / "perf.data"))
+    assert summary_of(perch.home / "page.html")["cells"]["sliceLength"] == 2 << 20
+    page.press("4")
+    assert branch_counts(page)[:2] == [(slices * len(targets), code["dispatch"]), (slices, 1 << 30)]
+
+
+@pytest.mark.first_build_only
 def test_a_traces_branches_follow_the_selection(show, tmp_path):
     jump_to_x0, first, second = 0xD61F0000, 0x400100, 0x400104
     coresight.write_elf(tmp_path / "program", [jump_to_x0] * 2)
