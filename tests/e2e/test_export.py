@@ -110,7 +110,7 @@ def test_speedscope_holds_every_stack_and_period(perch, profile):
 
 
 def test_speedscope_follows_its_schema(perch, profile):
-    schema = require(PEERS / "speedscope" / "package/dist/release/file-format-schema.json")
+    schema = require(ROOT / "web/node_modules/speedscope/dist/release/file-format-schema.json")
     pytest.importorskip("jsonschema").validate(
         json.loads(export(perch, "speedscope", *profile.arguments())),
         json.loads(schema.read_text()),
