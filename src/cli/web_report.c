@@ -85,8 +85,7 @@ static uint64_t round_time(void *context, struct sink_worker *worker, uint64_t t
 static struct error *count(struct web_report *report)
 {
     struct session *session = report->session;
-    bool can_read_again =
-        !session->recording->is_pipe_format && input_can_be_read_again(session->options.input);
+    bool can_read_again = input_can_be_read_again(session->options.input);
     if (!can_read_again)
         session->options.default_itrace = STACK_SET_ITRACE;
     CLEANUP(code_counter_freep)

@@ -150,3 +150,10 @@ def test_one_misspelt_source_among_several_is_named(perch, tmp_path):
     with open(tmp_path / "trace.ini", "a") as trace:
         trace.write("\n[source_buffers]\nemt2=etb")
     assert "'emt2', which is no device" in perch.refuses("script", "-i", tmp_path)
+
+
+def test_a_snapshot_too_short_to_sample_has_a_page(perch, tmp_path):
+    perch(
+        "report", "--html", "page.html", "-i", write_snapshot(tmp_path, TWICE, format="source_data")
+    )
+    assert (perch.home / "page.html").exists()
