@@ -224,6 +224,31 @@ def test_quality_follows_the_selection(show, tmp_path):
 
 
 @pytest.mark.first_build_only
+def test_a_selections_quality_blames_no_namesake(show, tmp_path):
+    profile = Profile(tmp_path)
+    for pid, path in (10, "/one/gone.so"), (20, "/two/gone.so"):
+        profile.recording.mmap(pid, 0x1000, 0x1000, path)
+        profile.recording.sample(pid, 0x1010)
+    page = show(*profile.arguments())
+    page.find("#quality-tab").click()
+    select_thread(page, "second")
+    assert "1 unnamed in gone.so: several files" in page.texts(".finding")[-1]
+
+
+@pytest.mark.first_build_only
+def test_a_lone_branch_stack_keeps_its_time(show, tmp_path):
+    code = dispatch_program(tmp_path)
+    made = code.recording([branch_event()])
+    for second in range(1, 12):
+        stack = [branch(code["dispatch"], code["case_a"])] * (second == 9)
+        made.sample(PID, code["top"], second * 10**9, branches=stack)
+    page = show("-i", made.write(tmp_path / "perf.data"))
+    page.find("#branches-tab").click()
+    page.drag("#axis", 0.7, 0.9)
+    assert branch_counts(page) == [(1, code["dispatch"]), (1, code["case_a"])]
+
+
+@pytest.mark.first_build_only
 def test_the_flame_graph_by_keyboard(show, small):
     page = show(*small.arguments())
     page.press(DOWN, DOWN)

@@ -14,7 +14,7 @@ export async function loadCells(cells) {
   if (!cells?.count) return null;
   const read = await readNumbers("cells");
   const thread = read(new Uint32Array(cells.count));
-  const slice = read(new Uint32Array(cells.count));
+  const slice = read(new Float64Array(cells.count));
   const size = read(new Uint32Array(cells.count));
   const step = read(new Uint32Array(cells.shareCount));
   const share = read(new Float64Array(cells.shareCount));

@@ -48,7 +48,7 @@ export function drawQuality({ profile, state }) {
       [stacks.unchecked, "as recorded, with no fault seen"],
       ...stacks.cut.map(({ count, advice }) => /** @type {Line} */ ([count, "cut short", advice])),
     ]),
-    section("Frames", frames.total, [
+    section(isPart ? "Frames of stacks, without recorded branches" : "Frames", frames.total, [
       [frames.total - frames.unnamed, "named"],
       ...frames.binaries.map(
         ({ unnamed, dso, advice }) => /** @type {Line} */ ([unnamed, `unnamed in ${dso}`, advice]),

@@ -6,6 +6,8 @@ import { addDescendants, ALL_TIME, findSamples } from "perch/weights.js";
 /** @import { State } from "perch/store.js" */
 /** @import { Quality } from "perch/types.js" */
 
+const SEVERAL = "several files have this name; clear the selection to see each";
+
 /**
  * @param {Profile} profile
  * @param {State} state
@@ -41,12 +43,16 @@ function countFrames({ tree, frames, qualityBinaries = [] }, whole, totals) {
     total += byFrame[id];
     if (isNameless) byBinary.set(binary, (byBinary.get(binary) ?? 0) + byFrame[id]);
   });
-  // Of binaries that share a name, the one with most unnamed frames comes first and stands for all.
-  const binaries = whole.frames.binaries.map((entry, i) => {
-    const unnamed = byBinary.get(qualityBinaries[i]) ?? 0;
-    byBinary.delete(qualityBinaries[i]);
-    return { ...entry, unnamed };
+  /** @type {Map<string, { dso: string, advice: string | null }>} */
+  const known = new Map();
+  whole.frames.binaries.forEach((entry, i) => {
+    const name = qualityBinaries[i];
+    if (entry.unnamed) known.set(name, known.has(name) ? { dso: name, advice: SEVERAL } : entry);
   });
+  const binaries = [...byBinary].map(([name, unnamed]) => ({
+    ...(known.get(name) ?? { dso: name, advice: null }),
+    unnamed,
+  }));
   binaries.sort((a, b) => b.unnamed - a.unnamed);
   return { total, unnamed: binaries.reduce((sum, { unnamed }) => sum + unnamed, 0), binaries };
 }
