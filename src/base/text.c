@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
-#include "base/number.h"
 
 char *text_copy(const char *text)
 {
@@ -128,30 +127,18 @@ bool text_next_part(struct span *rest, char end, struct span *part)
     return true;
 }
 
-/* It searches in steps, as the text may lack either kind of end throughout. */
-static size_t line_length(struct span text)
+struct text_lines text_lines_of(struct span text)
 {
-    enum { STEP = 256 };
-    for (size_t at = 0; at < text.size; at += STEP) {
-        const uint8_t *from = text.data + at;
-        size_t size = MIN(text.size - at, (size_t)STEP);
-        const uint8_t *end = memchr(from, '\n', size);
-        end = memchr(from, '\r', end ? (size_t)(end - from) : size) ?: end;
-        if (end)
-            return (size_t)(end - text.data);
-    }
-    return text.size;
+    return (struct text_lines){text, text.size && memchr(text.data, '\n', text.size) ? '\n' : '\r'};
 }
 
-bool text_next_line(struct span *rest, struct span *line)
+bool text_next_line(struct text_lines *text, struct span *line)
 {
-    if (!rest->size)
+    if (!text_next_part(&text->rest, text->end, line))
         return false;
-    *line = (struct span){rest->data, line_length(*rest)};
-    size_t used = MIN(line->size + 1, rest->size);
-    used += used < rest->size && rest->data[used - 1] == '\r' && rest->data[used] == '\n';
-    *rest = (struct span){rest->data + used, rest->size - used};
     if (line->size >= 3 && memcmp(line->data, "\xef\xbb\xbf", 3) == 0)
         *line = (struct span){line->data + 3, line->size - 3};
+    if (line->size && line->data[line->size - 1] == '\r')
+        line->size--;
     return true;
 }

@@ -66,5 +66,12 @@ const char *text_printable(struct arena *arena, const char *text);
 /* Takes all up to the next `end` off `rest`, exactly as it is. False at the end. */
 bool text_next_part(struct span *rest, char end, struct span *part);
 
-/* The same for a line that a user may have saved: without a byte-order mark, LF, CRLF or CR. */
-bool text_next_line(struct span *rest, struct span *line);
+/* Text that a user may have saved. CR alone ends its lines only if it has no LF. */
+struct text_lines {
+    struct span rest;
+    char end;
+};
+struct text_lines text_lines_of(struct span text);
+
+/* The next line, without a byte-order mark or its ending. False at the end. */
+bool text_next_line(struct text_lines *text, struct span *line);

@@ -55,7 +55,7 @@ static void put_line(struct buffer *page, const char *font, const char *text, si
 static void put_text(struct buffer *page, const char *text)
 {
     struct span rest = {(const uint8_t *)text, strlen(text)}, line;
-    while (text_next_line(&rest, &line)) {
+    while (text_next_part(&rest, '\n', &line)) {
         bool is_example = line.size && line.data[0] == ' ';
         buffer_text(page, !line.size ? ".PP\n" : is_example ? ".nf\n" : "");
         if (line.size)

@@ -100,7 +100,8 @@ static bool read_lines(struct source_texts *texts, const char *head, const char 
         return true;
     }
     CLEANUP(buffer_release) struct buffer text = {0};
-    for (struct span rest = contents, line; text_next_line(&rest, &line); text.size = 0) {
+    struct text_lines rest = text_lines_of(contents);
+    for (struct span line; text_next_line(&rest, &line); text.size = 0) {
         append_printable_with_tabs(&text, line);
         vector_push(lines, text.size ? arena_text(&texts->arena, text.data, text.size) : "");
     }

@@ -138,7 +138,8 @@ void kallsyms_parse(struct span text, const char *reference_name, struct kallsym
 {
     struct span reference = {(const uint8_t *)reference_name, strlen(reference_name)};
     vector_reserve(&kallsyms->core, text.size / SHORT_KALLSYMS_LINE);
-    for (struct span line; text_next_line(&text, &line);)
+    struct text_lines lines = text_lines_of(text);
+    for (struct span line; text_next_line(&lines, &line);)
         parse_kallsyms_line(cursor_over(line, false), reference, kallsyms);
     close_list(&kallsyms->core);
     VECTOR_FOR_EACH (module, &kallsyms->modules)
@@ -180,7 +181,8 @@ static void drop_replaced_code(symbol_entries *entries)
 
 void jit_map_parse(struct span text, symbol_entries *entries)
 {
-    for (struct span bytes; text_next_line(&text, &bytes);) {
+    struct text_lines lines = text_lines_of(text);
+    for (struct span bytes; text_next_line(&lines, &bytes);) {
         struct cursor line = cursor_over(bytes, false);
         uint64_t start, size;
         if (!take_number(&line, &start) || !take_number(&line, &size) || !size)

@@ -24,8 +24,8 @@ static struct error *add_lines_of(text_list *names, const char *path)
 {
     CLEANUP(buffer_release) struct buffer contents = {0};
     TRY(file_read(path, &contents));
-    struct span rest = {(const uint8_t *)contents.data, contents.size}, line;
-    while (text_next_line(&rest, &line)) {
+    struct text_lines lines = text_lines_of(buffer_bytes(&contents));
+    for (struct span line; text_next_line(&lines, &line);) {
         AUTO_FREE char *text = text_copy_part((const char *)line.data, line.size);
         text_split(names, text, "");
     }

@@ -43,7 +43,7 @@ def hostile(tmp_path):
         made.sample(PID, ip, mode=mode, chain=chain, branches=[branch(0x2001, 0x1100)])
     write_elf(tmp_path / os.fsdecode(name), [0xD503201F])
     (tmp_path / "tmp").mkdir()
-    (tmp_path / "tmp" / f"perf-{PID}.map").write_bytes(b"2000 10 " + NAME.replace(b"\r", b""))
+    (tmp_path / "tmp" / f"perf-{PID}.map").write_bytes(b"2000 10 " + NAME + b"\n")
     made.write(tmp_path / "perf.data")
 
 

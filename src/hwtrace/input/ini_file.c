@@ -14,7 +14,7 @@ enum { LONGEST_LINE = 196 }; /* what the library has room for */
 struct parser {
     ini_file *file;
     struct arena *arena;
-    struct span rest;
+    struct text_lines lines;
     int line_number;
     struct error *error;
 };
@@ -47,7 +47,7 @@ static char *next_line(char *to, int room, void *context)
 {
     struct parser *parser = context;
     struct span line;
-    if (!text_next_line(&parser->rest, &line))
+    if (!text_next_line(&parser->lines, &line))
         return NULL;
     parser->error = clean_line(&line, ++parser->line_number);
     if (parser->error)
@@ -81,7 +81,7 @@ static int add_setting(void *context, const char *section, const char *key, cons
 
 struct error *ini_file_parse(ini_file *file, struct span text, struct arena *arena)
 {
-    struct parser parser = {file, arena, text};
+    struct parser parser = {file, arena, text_lines_of(text)};
     int line = ini_parse_stream(next_line, &parser, add_setting, &parser);
     TRY(parser.error);
     if (file->count > MOST_SETTINGS)

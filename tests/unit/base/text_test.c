@@ -31,14 +31,20 @@ static void control_characters_and_bad_utf8_are_escaped(void **state)
     assert_string_equal(text_printable(&arena, "\xc0\xaf\xe8\xaa"), "\\xc0\\xaf\\xe8\\xaa");
 }
 
+static void assert_lines(const char *saved, const char *expected)
+{
+    struct text_lines lines = text_lines_of((struct span){(const uint8_t *)saved, strlen(saved)});
+    CLEANUP(buffer_release) struct buffer joined = {0};
+    for (struct span line; text_next_line(&lines, &line);)
+        buffer_format(&joined, "[%.*s]", (int)line.size, (const char *)line.data);
+    assert_string_equal(buffer_string(&joined), expected);
+}
+
 static void lines_read_alike_however_they_were_saved(void **state)
 {
-    const char saved[] = "\xef\xbb\xbfone\r\n\ntwo\rthree\r\rfour";
-    struct span rest = {(const uint8_t *)saved, sizeof saved - 1}, line;
-    CLEANUP(buffer_release) struct buffer joined = {0};
-    while (text_next_line(&rest, &line))
-        buffer_format(&joined, "[%.*s]", (int)line.size, (const char *)line.data);
-    assert_string_equal(buffer_string(&joined), "[one][][two][three][][four]");
+    assert_lines("\xef\xbb\xbfone\r\n\ntwo", "[one][][two]");
+    assert_lines("one\r\rtwo\r", "[one][][two]");
+    assert_lines("a stray\r one\ntwo\n", "[a stray\r one][two]");
 }
 
 static void json_strings_cannot_end_a_script_element(void **state)
