@@ -50,7 +50,7 @@ format:
 	tools/lint --format
 
 bench: build
-	@tools/install-packages bench
+	@tools/install-packages test bench
 	$(PYTHON) -m bench $(SUITES)
 
 install: build
