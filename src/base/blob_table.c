@@ -30,16 +30,16 @@ static void intern_batch(struct blob_table *table, const struct span *blobs, siz
     id_index_reserve(&table->index, table->index.count + count);
     for (size_t i = 0; i < count; i++) {
         hashes[i] = hash_bytes(blobs[i].data, blobs[i].size);
-        __builtin_prefetch(id_index_first_slot(&table->index, hashes[i]));
+        memory_prefetch(id_index_first_slot(&table->index, hashes[i]));
     }
     for (size_t i = 0; i < count; i++) {
         ids[i] = id_index_guess(&table->index, hashes[i]);
         if (ids[i] != NO_ID)
-            __builtin_prefetch(&table->blobs.items[ids[i]]);
+            memory_prefetch(&table->blobs.items[ids[i]]);
     }
     for (size_t i = 0; i < count; i++) {
         if (ids[i] != NO_ID)
-            __builtin_prefetch(table->blobs.items[ids[i]].data);
+            memory_prefetch(table->blobs.items[ids[i]].data);
     }
     for (size_t i = 0; i < count; i++)
         ids[i] = intern_hashed(table, blobs[i], hashes[i]);

@@ -55,7 +55,8 @@
     HASH_MAP_FUNCTION void name##_prefetch(const struct name *map, key_type key) \
     { \
         if (map->capacity) \
-            __builtin_prefetch(&map->entries[(uint32_t)hash(key) & (map->capacity - 1)]); \
+            memory_prefetch_whole(&map->entries[(uint32_t)hash(key) & (map->capacity - 1)], \
+                                  sizeof *map->entries); \
     } \
     /* NULL if the key is absent. */ \
     HASH_MAP_FUNCTION struct name##_entry *name##_find(const struct name *map, key_type key) \

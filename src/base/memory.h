@@ -16,6 +16,21 @@
 /* Data that different threads write is kept this far apart. */
 #define CACHE_LINE 64
 
+/* Starts loading a cache line. */
+static inline void memory_prefetch(const void *address)
+{
+    __builtin_prefetch(address);
+    /* Otherwise gcc finds that a function which only prefetches has no effect, and drops it. */
+    __asm__ volatile("");
+}
+
+/* The same for an object of up to a line's size, which may lie across two. */
+static inline void memory_prefetch_whole(const void *start, size_t size)
+{
+    memory_prefetch(start);
+    memory_prefetch((const char *)start + size - 1);
+}
+
 #define CLEANUP(function) __attribute__((cleanup(function)))
 #define AUTO_FREE CLEANUP(memory_free_at)
 

@@ -140,7 +140,7 @@ static void deliver_run(struct record_source *source, unsigned number, const str
     const struct sink *sink = &source->delivery->sink;
     bool swap = source->recording->swap;
     for (const uint8_t *at = run->at; at < run->end;) {
-        __builtin_prefetch((const void *)((uintptr_t)at + PREFETCH_BYTES));
+        memory_prefetch((const void *)((uintptr_t)at + PREFETCH_BYTES));
         size_t size = run_record_size(run, at, swap);
         if (LIKELY(load_u32(at, swap) == PERF_RECORD_SAMPLE)) {
             if (sink->sample)

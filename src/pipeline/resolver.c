@@ -101,9 +101,10 @@ static inline struct cached_address *cache_slot(struct resolver *resolver,
 static inline location_id find_cached(struct resolver *resolver, struct cached_address wanted)
 {
     const struct cached_address *cached = cache_slot(resolver, wanted);
-    bool is_hit = cached->address == wanted.address && cached->space == wanted.space &&
-                  cached->cpu_mode == wanted.cpu_mode &&
-                  cached->is_return_address == wanted.is_return_address;
+    /* Joined by `&&`, the two bytes are stored and then compared as one word, which stalls. */
+    int other_kind = (cached->cpu_mode ^ wanted.cpu_mode) +
+                     (cached->is_return_address ^ wanted.is_return_address);
+    bool is_hit = cached->address == wanted.address && cached->space == wanted.space && !other_kind;
     return is_hit ? cached->location : NO_LOCATION;
 }
 
@@ -206,7 +207,7 @@ void resolver_expect(struct resolver *resolver, const struct task *task, struct 
     for (size_t at = USUAL_CHAIN_OFFSET; at + sizeof(uint64_t) <= end; at += sizeof(uint64_t)) {
         struct cached_address wanted = {load_u64(record.data + at, false), task->user_space};
         wanted.is_return_address = at > USUAL_CHAIN_OFFSET;
-        __builtin_prefetch(cache_slot(resolver, wanted));
+        memory_prefetch_whole(cache_slot(resolver, wanted), sizeof wanted);
     }
 }
 

@@ -58,7 +58,7 @@ static size_t advance_top(struct run_queue *queue, struct moment limit, size_t m
     bool swap = queue->clock->recording->swap;
     size_t count = 0;
     do {
-        __builtin_prefetch((const void *)((uintptr_t)top->at + PREFETCH_BYTES));
+        memory_prefetch((const void *)((uintptr_t)top->at + PREFETCH_BYTES));
         size_t size = run_record_size(top, top->at, swap);
         top->position = run_record_position(top, top->at + size);
         top->at += size;

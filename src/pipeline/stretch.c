@@ -23,11 +23,10 @@ static struct stretch measure(const struct stretch_finder *finder, const uint8_t
     struct stretch stretch = {at, .last_time = 1};
     stop = at + MIN(stop - at, MOST_STRETCH_BYTES);
     while (at < stop && (size_t)(end - at) >= least_size) {
-        __builtin_prefetch((const void *)((uintptr_t)at + PREFETCH_BYTES));
+        memory_prefetch((const void *)((uintptr_t)at + PREFETCH_BYTES));
         size_t size = load_u16(at + 6, swap);
         /* Large records tend to be of one size, which tells where later ones start. */
-        __builtin_prefetch(
-            (const void *)((uintptr_t)at + PREFETCH_RECORDS * size + sizeof(uint64_t)));
+        memory_prefetch((const void *)((uintptr_t)at + PREFETCH_RECORDS * size + sizeof(uint64_t)));
         uint64_t time = load_u64(at + finder->time_offset, swap);
         if (load_u32(at, swap) != PERF_RECORD_SAMPLE || size < least_size ||
             size > (size_t)(end - at) || time < stretch.last_time || time == NO_TIME)

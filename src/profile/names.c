@@ -69,7 +69,7 @@ static const struct symbol *symbol_at(struct location *location)
 static void prefetch_function(const struct naming *naming, struct location *location)
 {
     uint64_t hash = function_hash(function_at(location, symbol_at(location)));
-    __builtin_prefetch(id_index_first_slot(&naming->function_ids, hash));
+    memory_prefetch(id_index_first_slot(&naming->function_ids, hash));
 }
 
 static struct location_sites add_sites(struct naming *naming, struct location *location,

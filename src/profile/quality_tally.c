@@ -18,7 +18,7 @@ void quality_tally_free(struct quality_tally *tally)
 
 static inline void add_delayed(struct quality_counts *counts, location_id location, uint64_t count)
 {
-    __builtin_prefetch(vector_at_grown(&counts->frames, location), 1);
+    memory_prefetch(vector_at_grown(&counts->frames, location));
     struct delayed_frame *oldest =
         &counts->delayed[counts->next_delayed++ % QUALITY_DELAYED_FRAMES];
     counts->frames.items[oldest->location] += oldest->count;

@@ -130,8 +130,7 @@ void location_table_prefetch(const struct location_table *table, struct location
     uint64_t hash = slot_hash(&wanted);
     const struct index *index = table->shards[hash >> (64 - SHARD_BITS)].index;
     const struct slot *slot = &index->slots[hash & index->mask];
-    __builtin_prefetch(slot);
-    __builtin_prefetch(slot + 1);
+    memory_prefetch_whole(slot, 2 * sizeof *slot);
 }
 
 location_id location_table_intern(struct location_table *table, struct location_key key)

@@ -191,7 +191,7 @@ static void expand(struct call_tree *tree, uint32_t index, const struct call_lab
     scratch->groups.count = 0;
     for (struct call_path *path = paths; path < paths + range.count; path++) {
         if (path + PREFETCH_DISTANCE < paths + range.count)
-            __builtin_prefetch(path[PREFETCH_DISTANCE].first);
+            memory_prefetch(path[PREFETCH_DISTANCE].first);
         if (index)
             step_past_frame(path, node);
         if (!path->count) {

@@ -114,13 +114,13 @@ static void prefetch_rows_after(const struct table_job *job, size_t at)
     if (at + 4 * STEP >= job->rows.count)
         return;
     __auto_type rows = job->rows.items + at;
-    __builtin_prefetch(rows[4 * STEP]);
-    __builtin_prefetch(rows[4 * STEP]->sums);
-    __builtin_prefetch(rows[3 * STEP]->cells);
+    memory_prefetch(rows[4 * STEP]);
+    memory_prefetch(rows[4 * STEP]->sums);
+    memory_prefetch(rows[3 * STEP]->cells);
     for (unsigned i = 0; i < job->text.table->layout.key_count; i++) {
-        __builtin_prefetch(rows[2 * STEP]->cells[i]);
+        memory_prefetch(rows[2 * STEP]->cells[i]);
         if (rows[STEP]->cells[i])
-            __builtin_prefetch(rows[STEP]->cells[i]->text);
+            memory_prefetch(rows[STEP]->cells[i]->text);
     }
 }
 

@@ -58,7 +58,7 @@ static void draft_cell(struct classifier *classifier, struct report_column *colu
     draft.hash = hash_bytes(text, draft.cell.length) ^ hash_pointer(draft.cell.symbol);
     const struct id_index *index = &classifier->cells[column->cell].index;
     if (index->capacity)
-        __builtin_prefetch(id_index_first_slot(index, draft.hash));
+        memory_prefetch(id_index_first_slot(index, draft.hash));
     vector_push(&classifier->drafts, draft);
 }
 

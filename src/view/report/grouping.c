@@ -191,7 +191,10 @@ static void prefetch(const struct grouping *grouping, size_t at, bool loads_rows
         uint32_t site = i < path.count ? path.sites[i] : chosen.site;
         const struct recent_row *recent =
             &grouping->recent[grouping->classifier.class_of_site[site]];
-        __builtin_prefetch(loads_rows && recent->row ? (const void *)recent->row->sums : recent);
+        if (loads_rows && recent->row)
+            memory_prefetch_whole(&recent->row->last_member, CACHE_LINE);
+        else
+            memory_prefetch_whole(recent, sizeof *recent);
     }
 }
 

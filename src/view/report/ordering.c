@@ -105,8 +105,8 @@ static void sort_from(const struct ordering *ordering, size_t step, struct keyed
     for (size_t i = 0; i < count; i++) {
         if (i + PREFETCH_DISTANCE < count) {
             const struct report_row *later = items[i + PREFETCH_DISTANCE].item;
-            __builtin_prefetch(later);
-            __builtin_prefetch(later->sums);
+            memory_prefetch(later);
+            memory_prefetch(later->sums);
         }
         items[i].key = key_of(ordering, criterion, items[i].item);
     }

@@ -40,7 +40,7 @@ static void advance(struct stack_set *set, const uint32_t *frame_of_site, struct
     *descent->node = node;
     if (!descent->left)
         return;
-    __builtin_prefetch(&builder->first_children.items[node]);
+    memory_prefetch(&builder->first_children.items[node]);
     child_map_prefetch(&builder->later_children,
                        child_key(node, frame_of_site[descent->sites[descent->left - 1]]));
 }
